@@ -1,0 +1,7 @@
+"""The program's name and version, and where its bundled files are."""
+
+from pathlib import Path
+
+NAME = "BIC Worksheet"
+VERSION = "1.0.0"
+RESOURCES = Path(__file__).resolve().parent.parent / "resources"

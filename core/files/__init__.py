@@ -1,0 +1,1 @@
+"""Reading and writing: worksheets, tables, printouts and reports."""

@@ -1,0 +1,27 @@
+"""Small pieces of English that many messages share."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], most: int = 6, last: str = "and") -> str:
+    """`a, b and c`; past `most` items, `a, b and 7 more`."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def clipped(text: str, most: int = 40) -> str:
+    """One line of at most `most` characters."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """The user's own text, as a message repeats it."""
+    return f"“{clipped(text)}”"

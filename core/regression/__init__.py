@@ -1,0 +1,1 @@
+"""Least-squares fits of R formulas to a table."""

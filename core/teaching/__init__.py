@@ -1,0 +1,1 @@
+"""Checking a student's answers, making exercises and marking them."""

@@ -1,0 +1,23 @@
+"""How an action fails, and how slow work reports progress and is stopped."""
+
+from collections.abc import Callable
+
+# Slow work calls this with the share done, 0 to 1, at least every 100 ms. It may raise Cancelled.
+Tick = Callable[[float], None]
+
+
+class InputError(Exception):
+    """The input could not be used. The message is one line for the user, and names the cause."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work, or newer work replaced it."""
+
+
+def unwatched(done: float) -> None:
+    """The tick for work that nobody watches."""
+
+
+def part(tick: Tick, start: float, end: float) -> Tick:
+    """A tick for one stage, which fills the span from `start` to `end` of the whole."""
+    return lambda done: tick(start + (end - start) * done)

@@ -1,0 +1,1 @@
+"""The window. It shows what `core` decides, and does no statistics."""
