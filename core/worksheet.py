@@ -1,4 +1,4 @@
-"""The inputs, as the user gave them. Figures stay text, so half-typed input and the digits of 0.90 survive."""
+"""The inputs, as the user gave them. Figures stay text, so half-typed input and the 0 of 0.90 survive."""
 
 from collections.abc import Iterable
 from enum import StrEnum
