@@ -1,0 +1,132 @@
+"""`evaluate` is the one way from a worksheet to everything that is shown about it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from core.comparison import BicDifference, Ranking, rank
+from core.findings import Finding, Severity, blockers
+from core.fit import Fit
+from core.phrases import quoted
+from core.steps import comparability, fit_term, parameters, penalty
+from core.steps.step import Step
+from core.table import Table
+from core.typed import fit_typed
+from core.verdict import Verdict, no_verdict, verdict
+from core.work import Tick, unwatched
+from core.worksheet import FormulaCandidate, TypedCandidate, Worksheet, name_of
+
+if TYPE_CHECKING:
+    from core.regression.fitting import DataFits
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """While any finding blocks, `ranking` and `pair` are None and `steps` stops at the first."""
+
+    sheet: Worksheet
+    fits: tuple[Fit, ...]  # In the order entered; a candidate that cannot be used has none.
+    findings: tuple[Finding, ...]
+    comparability: comparability.Comparability
+    ranking: Ranking | None
+    verdict: Verdict
+    table: Table | None  # With its corrections.
+    data: DataFits | None
+    pair_ids: tuple[int, int] | None  # None for the best and the runner-up.
+
+    @cached_property
+    def pair(self) -> BicDifference | None:
+        """The two candidates that the steps work through."""
+        if self.ranking is None:
+            return None
+        ids = set(self.pair_ids or ())
+        return (
+            self.ranking.between(list(ids)) if len(ids & set(self.ranking.delta)) == 2 else self.ranking.lead
+        )
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        first = comparability.describe(self.comparability, self.fits if self.ranking else ())
+        if self.pair is None:
+            return (first,)
+        return (
+            first,
+            parameters.describe(self.pair),
+            fit_term.describe(self.pair),
+            penalty.describe(self.pair),
+        )
+
+    def with_pair(self, ids: tuple[int, int] | None) -> Evaluation:
+        return self if ids == self.pair_ids else replace(self, pair_ids=ids)
+
+
+def evaluate(sheet: Worksheet, tick: Tick = unwatched) -> Evaluation:
+    findings = _check_names(sheet)
+    by_id: dict[int, Fit] = {}
+    for candidate in sheet.candidates:
+        if isinstance(candidate, TypedCandidate):
+            fit, found = fit_typed(candidate, sheet.decimal)
+            findings += found
+            if fit:
+                by_id[fit.id] = fit
+    table, data, found = _fit_to_data(sheet, tick)
+    findings += found
+    by_id |= data.fits if data else {}
+    fits = tuple(by_id[c.id] for c in sheet.candidates if c.id in by_id)
+    if any(fit.weights for fit in fits):
+        # A typed RSS that is stated to share those weights lacks their share of the full BIC.
+        fits = tuple(fit if fit.from_data else replace(fit, log_weights=None) for fit in fits)
+
+    checks = comparability.check(sheet, fits)
+    findings += checks.findings
+    if len(sheet.candidates) < 2:
+        problem = "There is only one candidate." if sheet.candidates else "There are no candidates."
+        findings.append(Finding("too-few", Severity.BLOCKER, problem, "A comparison needs at least two."))
+    ranking = None if blockers(findings) else rank(fits)
+    said = verdict(ranking) if ranking else no_verdict(findings)
+    return Evaluation(
+        sheet, fits, (*findings, *said.cautions), checks, ranking, said, table, data, sheet.pair
+    )
+
+
+def corrected_table(sheet: Worksheet) -> Table | None:
+    if sheet.data is None:
+        return None
+    from core.corrections import corrected  # Loads numpy, which typed figures do without.
+
+    return corrected(sheet.data.table, sheet.data.corrections)
+
+
+def _fit_to_data(sheet: Worksheet, tick: Tick) -> tuple[Table | None, DataFits | None, tuple[Finding, ...]]:
+    table = corrected_table(sheet)
+    formulas = [c for c in sheet.candidates if isinstance(c, FormulaCandidate)]
+    if not formulas:
+        return table, None, ()
+    if sheet.data is None or table is None:
+        beside = tuple((c.id, "formula") for c in formulas)
+        problem = "A formula needs a table to be fitted to."
+        return None, None, (Finding("no-data", Severity.BLOCKER, problem, "Open a data file.", beside),)
+    from core.regression.fitting import fit_formulas
+
+    data = fit_formulas(table, formulas, sheet.data.weights, tick)
+    return table, data, (*data.findings, *table.findings)
+
+
+def _check_names(sheet: Worksheet) -> list[Finding]:
+    findings = []
+    for name, times in Counter(map(name_of, sheet.candidates)).items():
+        if name and times == 1:
+            continue
+        beside = tuple((c.id, "name") for c in sheet.candidates if name_of(c) == name)
+        if name:
+            problem = f"{times} candidates have the same name, {quoted(name)}."
+            remedy = "Give each its own, so that the verdict is clear."
+            findings.append(Finding("duplicate-name", Severity.BLOCKER, problem, remedy, beside))
+        else:
+            findings.append(
+                Finding("unfinished", Severity.BLOCKER, "A candidate has no name.", "Name it.", beside)
+            )
+    return findings
