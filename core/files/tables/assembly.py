@@ -1,0 +1,222 @@
+"""From rows to a Table: the steps that text files and workbooks share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from msgspec.structs import replace
+
+from core import limits
+from core.files.tables.cautions import column_cautions, reading_notes
+from core.files.tables.cells import is_plain, is_value, spelled
+from core.files.tables.columns import RawColumn, kind_of, typed
+from core.files.tables.decimal_mark import MarkEvidence
+from core.files.tables.outline import HEAD_ROWS, Row, Shape, find_footer, find_heading
+from core.files.tables.totals import find_totals, labelled_rows
+from core.findings import Finding, Severity
+from core.numbers import DecimalMark
+from core.phrases import counted, listed, quoted
+from core.table import Kind, Layout, Table
+from core.work import InputError, Tick, part
+
+_CELLS_A_TICK = 20_000
+
+
+class NoTable(InputError):
+    """There are no rows of data."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > limits.DATA_COLUMNS:
+        raise InputError(f"It has {columns:,} columns, and the limit is {limits.DATA_COLUMNS:,}.")
+    if rows * columns > limits.DATA_CELLS:
+        raise InputError(f"It has more than {limits.DATA_CELLS:,} cells, which is the limit.")
+
+
+class Assembly:
+    """Made from a file's first rows. Add `body` and the rows that follow it, then `finish`."""
+
+    def __init__(self, head: Sequence[Row], layout: Layout) -> None:
+        if not head:
+            raise NoTable("It is empty: there are no rows to read.")
+        self.layout = layout
+        self.unit = "line" if layout.separator else "row"
+        first = next((i for i, row in enumerate(head) if row.number >= (layout.header_row or 0)), 0)
+        top = head[: first + HEAD_ROWS]
+        check_size(1, max(len(row.cells) for row in top))
+        self.shape = Shape(top[first:])
+        heading = find_heading(top, self.shape, layout.header_row, self.unit)
+        self.header, self.findings = heading.header, list(heading.findings)
+        self.body = head[heading.start :]
+        self.names = self._names()
+        self.columns = [RawColumn() for _ in self.names]
+        self.uneven: list[int] = []  # Lines with too few fields, or with empty ones to spare.
+        self._comments: list[int] = []
+        self._last: list[Row] = []
+        self._named = max(
+            (place for place, name in enumerate(self.names, 1) if name), default=len(self.names)
+        )
+
+    def _names(self) -> list[str]:
+        """One for each field of a row; "" where the header has none."""
+        if self.header is None:
+            return [""] * self.shape.width
+        names = [" ".join(spelled(cell).split()) for cell in self.header.cells]
+        if len(names) == self.shape.width - 1 and self._has_row_names():
+            return ["", *names]
+        return names
+
+    def _has_row_names(self) -> bool:
+        """R's write.table puts each row's name first, and gives that column no header."""
+        rows = [row for row in self.body[:HEAD_ROWS] if len(row.cells) == self.shape.width]
+        if self.shape.width - 1 not in self.shape.used or len({row.cells[0] for row in rows}) < len(rows):
+            return False
+        # Whole numbers between commas could as well be decimals, each cut in two.
+        cut = all(spelled(cell).lstrip("-").isdigit() for row in rows for cell in row.cells[-2:])
+        return not (self.layout.separator == "," and cut)
+
+    def check_fields(self, line: int, fields: int) -> None:
+        """Takes note of a row with too few fields, or with empty ones too many."""
+        if self._named <= fields <= max(len(self.names), self.shape.width):
+            return
+        if self.layout.separator == " ":
+            raise InputError(
+                f"Line {line} has {counted(fields, 'field')} where {self._named} are expected, and spaces do "
+                "not show which is missing. Write NA for a missing value, and quote a name that has spaces."
+            )
+        self.uneven.append(line)
+
+    def add_rows(self, rows: Sequence[Row], tick: Tick) -> None:
+        width = len(self.names)
+        check_size(len(self.columns[0]) + len(rows), width)
+        step = _CELLS_A_TICK // width
+        for start in range(0, len(rows), step):
+            tick(start / len(rows))
+            kept = [row.cells for row in rows[start : start + step] if self._is_observation(row)]
+            by_column = zip_longest(*kept, fillvalue="")
+            for raw in self.columns:
+                raw.add_cells(next(by_column, [""] * len(kept)))
+
+    def add_last_rows(self, rows: Sequence[Row], tick: Tick) -> None:
+        last = rows[-HEAD_ROWS:]
+        end, findings = find_footer(last, self.shape, self.unit)
+        self.findings += findings
+        self._last = [row for row in last[:end] if not self.shape.is_comment(row)]
+        self.add_rows(rows[: len(rows) - len(last) + end], tick)
+
+    def _is_observation(self, row: Row) -> bool:
+        if self.shape.is_comment(row):
+            self._comments.append(row.number)
+            return False
+        if len(row.cells) > len(self.names) and row.extent > len(self.names):
+            raise InputError(
+                f"Line {row.number} has {row.extent} fields, but the table has "
+                f"{counted(len(self.names), 'column')}. Look there for a decimal comma or an extra separator."
+            )
+        self.check_fields(row.number, len(row.cells))
+        return True
+
+    def evidence(self) -> MarkEvidence:
+        """Of the rows so far."""
+        return MarkEvidence(raw for raw in self.columns if kind_of(raw, len(raw)) is Kind.NUMBER)
+
+    def plain_columns(self, mark: DecimalMark) -> set[int]:
+        """The columns that so far hold numbers, and none with a sign of currency or a thousands mark."""
+        plain = set()
+        for place, raw in enumerate(self.columns):
+            numbers = [text for text, amount in zip(raw.texts, raw.amounts(), strict=True) if amount]
+            if numbers and all(is_plain(text, mark) for text in numbers):
+                plain |= {place} if kind_of(raw, len(raw)) is Kind.NUMBER else set()
+        return plain
+
+    def finish(self, tick: Tick, mark: DecimalMark = "") -> Table:
+        """`mark` is the decimal mark, if the first rows have settled it."""
+        rows = len(self.columns[0])
+        if not rows:
+            raise NoTable("It has a header, but no rows of data under it.")
+        places = [place for place, raw in enumerate(self.columns) if self.names[place] or not raw.is_empty()]
+        raws = [self.columns[place] for place in places]
+        if not raws:
+            raise NoTable("It has no rows of data.")
+        ticks = [part(tick, i / len(raws), (i + 1) / len(raws)) for i in range(len(raws))]
+        names, has_labels = self._final_names(places)
+        labelled = labelled_rows(self._last, self.shape)
+        kinds = [
+            kind_of(raw, rows - len(labelled), part(t, 0, 0.9)) for raw, t in zip(raws, ticks, strict=True)
+        ]
+        if has_labels:
+            kinds[0] = Kind.LABEL
+        evidence = MarkEvidence(raw for raw, kind in zip(raws, kinds, strict=True) if kind is Kind.NUMBER)
+        mark = self.layout.decimal or mark or evidence.settled()
+        findings = self.findings + self._row_findings(len(labelled)) + _name_findings(names)
+        if not self.layout.decimal:
+            findings += evidence.findings(mark, self.layout.separator)
+        findings += reading_notes(list(zip(names, raws, kinds, strict=True)))
+        columns = tuple(
+            typed(name, raw, kind, mark, lambda _: tick(1.0))
+            for name, raw, kind in zip(names, raws, kinds, strict=True)
+        )
+        left_out, total_findings = find_totals(columns, rows, labelled)
+        findings += total_findings
+        for column in columns:
+            tick(1.0)
+            findings += column_cautions(column, left_out)
+        layout = replace(self.layout, decimal=mark, header_row=self.header.number if self.header else 0)
+        return Table(columns, rows, left_out, tuple(findings), layout)
+
+    def _final_names(self, places: list[int]) -> tuple[list[str], bool]:
+        """No name is empty. Also tells whether the first column holds row labels."""
+        names = [self.names[place] for place in places]
+        has_labels = self.header is not None and len(names) > 1 and names[0] in ("", "Unnamed: 0")
+        taken = set(names)
+        for index, name in enumerate(names):
+            if not name:
+                name = "Row label" if has_labels and index == 0 else f"V{index + 1}"
+                while name in taken:
+                    name += "_"
+                names[index] = name
+                if self.header is not None and index:
+                    problem = f"Column {places[index] + 1} has cells but no header, so it is named {name}."
+                    self.findings.append(Finding("unnamed-column", Severity.CAUTION, problem, column=name))
+        return names, has_labels
+
+    def _row_findings(self, totals: int) -> list[Finding]:
+        findings = []
+        if self._comments:
+            problem = f"Skipped as a comment, since it starts with #: {self.unit} {listed(self._comments)}."
+            findings.append(Finding("comments", Severity.NOTE, problem))
+        if self.uneven:
+            problem = (
+                f"The number of fields differs from the header's in line {listed(self.uneven)}. "
+                "The cells were read from the left, and any that are lacking count as missing."
+            )
+            remedy = "Check that each value there is in its own column."
+            findings.append(Finding("uneven-rows", Severity.CAUTION, problem, remedy))
+        last = self._last[: len(self._last) - totals]
+        apart = [row for row in last[1:] if row.after_gap]
+        if len(apart) == 1 and apart[0] in last[max(len(last) - 5, len(last) // 2 + 1) :]:
+            row = apart[0]
+            if not all(map(is_value, row.filled)) or len(row.filled) < len(self.shape.used):
+                problem = (
+                    f"An empty {self.unit} sets {self.unit} {row.number}, {quoted(row.text)}, apart from the "
+                    "rest. It was read as data, as was all below it."
+                )
+                findings.append(
+                    Finding("rows-apart", Severity.CAUTION, problem, "Leave out what is not data.")
+                )
+        return findings
+
+
+def _name_findings(names: list[str]) -> list[Finding]:
+    remedy = "Give each its own name in the file before using it in a model."
+    return [
+        Finding(
+            "duplicate-name",
+            Severity.CAUTION,
+            f"{count} columns are named {quoted(name)}.",
+            remedy,
+            column=name,
+        )
+        for name, count in Counter(names).items()
+        if count > 1
+    ]

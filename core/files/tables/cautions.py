@@ -1,0 +1,83 @@
+"""What a reader of the table should know about single columns."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.files.tables.columns import RawColumn, usual_symbol
+from core.files.tables.totals import TOTAL
+from core.findings import Finding, Severity
+from core.phrases import listed, quoted
+from core.table import Column, Kind
+
+# The findings that `column_cautions` gives, which a correction may outdate.
+COLUMN_CODES = frozenset({"similar-levels", "total-level", "numbers-with-units"})
+
+_LEADING_ZERO = re.compile(r"0\d+")
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?[^\d\s.,]{1,8}")
+_MOST_LEVELS = 10_000  # More are names or free text, and comparing their spellings would only cost time.
+
+
+def reading_notes(columns: Sequence[tuple[str, RawColumn, Kind]]) -> list[Finding]:
+    """How numbers with signs, brackets or leading zeros were read."""
+    findings, percents = [], []
+    for name, raw, kind in columns:
+        if kind is not Kind.NUMBER:
+            continue
+        if usual_symbol(raw) == "%":
+            percents.append(quoted(name))
+        if code := next(filter(_LEADING_ZERO.fullmatch, raw.texts), None):
+            problem = f"{quoted(name)} has leading zeros, as in {quoted(code)}, and was read as numbers."
+            remedy = "If these are codes, make the column text or use factor()."
+            findings.append(Finding("leading-zeros", Severity.CAUTION, problem, remedy, column=name))
+        pairs = zip(raw.texts, raw.amounts(), strict=True)
+        if text := next((text for text, amount in pairs if amount and amount.bracketed), None):
+            problem = (
+                f"In {quoted(name)}, a number in parentheses, such as {quoted(text)}, was read as negative."
+            )
+            findings.append(Finding("bracketed-numbers", Severity.CAUTION, problem, column=name))
+    if percents:
+        findings.append(Finding("percent", Severity.NOTE, f"In {listed(percents)}, 12% is read as 12."))
+    return findings
+
+
+def column_cautions(column: Column, left_out: Sequence[int]) -> list[Finding]:
+    """Signs that a text column does not hold what it seems to, in the rows that are used."""
+    if column.kind not in (Kind.TEXT, Kind.LABEL) or len(column.texts) > _MOST_LEVELS:
+        return []
+    return [
+        Finding(code, Severity.CAUTION, problem, remedy, column=column.name)
+        for code, problem, remedy in _level_problems(column, left_out)
+    ]
+
+
+def _level_problems(column: Column, left_out: Sequence[int]) -> list[tuple[str, str, str]]:
+    assert column.codes is not None
+    counts = np.bincount(np.delete(column.codes, list(left_out)) + 1)[1:]
+    levels = [column.texts[code] for code in np.flatnonzero(counts)]
+    name = quoted(column.name)
+    found = []
+    if totals := [quoted(level) for level in levels if TOTAL.fullmatch(level) and "total" in level.lower()]:
+        problem = f"Rows in which {name} is {listed(totals, last='or')} count as observations."
+        found.append(("total-level", problem, "Leave them out if they sum up other rows."))
+    if column.kind is Kind.LABEL:
+        return found
+    spellings: dict[str, list[str]] = {}
+    for level in levels:
+        spellings.setdefault(_key(level), []).append(level)
+    if alike := [listed(map(quoted, group)) for group in spellings.values() if len(group) > 1]:
+        problem = f"In {name}, these count as different levels: {'; '.join(alike[:3])}."
+        found.append(("similar-levels", problem, "If they mean the same, spell them the same."))
+    measured = [level for level in levels if _WITH_UNIT.fullmatch(level)]
+    if len(measured) > max(2, len(levels) / 2):
+        problem = f"{name} has cells such as {quoted(measured[0])}, so it is a factor, and not numbers."
+        found.append(
+            ("numbers-with-units", problem, "If they are measurements, move the unit to the header.")
+        )
+    return found
+
+
+def _key(level: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")

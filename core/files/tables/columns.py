@@ -1,0 +1,218 @@
+"""Gathers a column's cells, and decides what kind of column they make."""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from math import isnan, nan
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.files.tables import cells
+from core.files.tables.cells import Amount, Cell
+from core.numbers import DecimalMark
+from core.table import Column, Kind
+from core.work import Tick, unwatched
+
+_Result = TypeVar("_Result")
+_CELLS_A_TICK = 2_000
+# Beyond a detection limit, or infinite: no number, but a sign that the column holds numbers.
+_NEARLY_NUMBER = re.compile(r"[<>≤≥~]=?\s*[-\d.,]+|[-+−]?(inf(inity)?|∞)", re.IGNORECASE)
+
+
+class RawColumn:
+    """Cells before their kind is known. Each distinct text is stored, and later read, once."""
+
+    def __init__(self) -> None:
+        self._numbers = array("d")  # NaN at a text.
+        self._text_rows = array("i")
+        self._text_codes = array("i")
+        self._code_of: dict[str, int] = {}
+        self._amounts: list[Amount | None] = []
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def add_cells(self, added: Iterable[Cell]) -> None:
+        for cell in added:
+            if isinstance(cell, str):
+                if cell:
+                    self._text_rows.append(len(self._numbers))
+                    self._text_codes.append(self._code(cell))
+                cell = nan
+            self._numbers.append(cell)
+
+    def add_numbers(self, numbers: NDArray[np.float64]) -> None:
+        """Each is finite, or NaN for a missing cell."""
+        self._numbers.frombytes(numbers.tobytes())
+
+    def add_coded(self, codes: NDArray[np.integer], texts: Sequence[str]) -> None:
+        """Codes into `texts`, with -1 for a missing cell."""
+        rows = np.flatnonzero(codes >= 0)
+        own = np.array([self._code(text) for text in texts], np.intc)
+        self._text_rows.frombytes((rows + len(self)).astype(np.intc).tobytes())
+        self._text_codes.frombytes(own[codes[rows]].tobytes())
+        self.add_numbers(np.full(len(codes), nan))
+
+    @property
+    def numbers(self) -> NDArray[np.float64]:
+        return np.frombuffer(self._numbers, np.float64)
+
+    @property
+    def text_rows(self) -> NDArray[np.intc]:
+        return np.frombuffer(self._text_rows, np.intc)
+
+    @property
+    def text_codes(self) -> NDArray[np.intc]:
+        return np.frombuffer(self._text_codes, np.intc)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(self._code_of)
+
+    def is_empty(self) -> bool:
+        return not any(self._code_of) and bool(np.isnan(self.numbers).all())
+
+    def amounts(self, tick: Tick = unwatched) -> list[Amount | None]:
+        """What each of `texts` is as a number."""
+        self._amounts += watched(cells.amount, self.texts[len(self._amounts) :], tick)
+        return self._amounts
+
+    def counts(self, rows: int) -> list[int]:
+        """How often each of `texts` occurs in the first `rows` rows."""
+        return np.bincount(self.text_codes[self.text_rows < rows], minlength=len(self._code_of)).tolist()  # type: ignore[no-any-return]
+
+    def _code(self, text: str) -> int:
+        return self._code_of.setdefault(text, len(self._code_of))
+
+
+def watched(read: Callable[[str], _Result], texts: Sequence[str], tick: Tick) -> list[_Result]:
+    results: list[_Result] = []
+    for start in range(0, len(texts), _CELLS_A_TICK):
+        tick(start / len(texts))
+        results += map(read, texts[start : start + _CELLS_A_TICK])
+    return results
+
+
+def kind_of(raw: RawColumn, rows: int, tick: Tick = unwatched) -> Kind:
+    """Judged on the first `rows` rows, which leaves a totals row out of it."""
+    total: Counter[Kind | None] = Counter()
+    distinct: Counter[Kind | None] = Counter()
+    texts, amounts = raw.texts, raw.amounts(tick)
+    unread = [text for text, amount in zip(texts, amounts, strict=True) if not amount]
+    kinds = iter(watched(_kind_of_text, unread, tick))
+    for amount, count in zip(amounts, raw.counts(rows), strict=True):
+        kind = Kind.NUMBER if amount else next(kinds)
+        total[kind] += count
+        distinct[kind] += count > 0
+    words, dates = total[Kind.TEXT], total[Kind.DATE] + total[Kind.OTHER_DATE]
+    if not words + dates:
+        return Kind.NUMBER
+    numbers = raw.numbers[:rows][~np.isnan(raw.numbers[:rows])]
+    total[Kind.NUMBER] += len(numbers)
+    if dates >= words and dates > total[Kind.NUMBER]:
+        return Kind.DATE if total[Kind.DATE] >= total[Kind.OTHER_DATE] else Kind.OTHER_DATE
+    if total[Kind.NUMBER] >= words + dates:
+        return Kind.NUMBER
+    # Many different numbers beside a word or two, such as "ND", are measurements even when outnumbered.
+    different = distinct[Kind.NUMBER] + len(np.unique(numbers))
+    return Kind.NUMBER if not dates and different > 2 * distinct[Kind.TEXT] else Kind.TEXT
+
+
+def _kind_of_text(text: str) -> Kind | None:
+    if cells.is_missing_number(text):
+        return None
+    if cells.looks_like_date(text):
+        return Kind.OTHER_DATE if isnan(cells.days(text)) else Kind.DATE
+    return Kind.NUMBER if _NEARLY_NUMBER.fullmatch(text) else Kind.TEXT
+
+
+def typed(name: str, raw: RawColumn, kind: Kind, mark: DecimalMark, tick: Tick = unwatched) -> Column:
+    """The column as this kind. It takes over the storage of `raw`, whose numbers it fills in."""
+    if kind is Kind.NUMBER:
+        values = _numbers(raw, mark, tick)
+    elif kind is Kind.DATE:
+        values = watched(cells.days, raw.texts, tick)
+    else:
+        levels = [None if text in cells.MISSING_TEXT else text for text in raw.texts]
+        return column_of(name, kind, None, *_with_numbers_spelled(raw, levels))
+    strays = [
+        text if isnan(value) and not cells.is_missing_number(text) else None
+        for text, value in zip(raw.texts, values, strict=True)
+    ]
+    codes, texts = None, strays
+    numbers = raw.numbers
+    if kind is Kind.DATE:
+        codes, texts = _with_numbers_spelled(raw, strays)
+        numbers[:] = nan
+    elif any(strays):
+        codes = _codes(raw)
+    numbers[raw.text_rows] = np.array(values, np.float64)[raw.text_codes]
+    return column_of(name, kind, numbers, codes, texts)
+
+
+def usual_symbol(raw: RawColumn) -> str:
+    """The percent or currency sign of most of the column's numbers; "" if most have none."""
+    symbols: Counter[str] = Counter()
+    for amount, count in zip(raw.amounts(), raw.counts(len(raw)), strict=True):
+        if amount:
+            symbols[amount.symbol] += count
+    if not any(symbols):
+        return ""
+    bare = symbols.pop("", 0) + np.count_nonzero(~np.isnan(raw.numbers))
+    symbol, count = symbols.most_common(1)[0]
+    return "" if symbol == "%" and count < bare else symbol
+
+
+def _numbers(raw: RawColumn, mark: DecimalMark, tick: Tick) -> list[float]:
+    amounts = raw.amounts(tick)
+    symbol = usual_symbol(raw)
+    # Beside 12%, a bare 0.15 may be on either scale; beside $12, €15 is in another unit. Both stay strays.
+    allowed = {symbol} if symbol == "%" else {symbol, ""}
+    return [a.under(mark) if a and (a.symbol in allowed or a.point == 0) else nan for a in amounts]
+
+
+def _codes(raw: RawColumn) -> NDArray[np.int32]:
+    codes = np.full(len(raw), -1, np.int32)
+    codes[raw.text_rows] = raw.text_codes
+    return codes
+
+
+def _with_numbers_spelled(
+    raw: RawColumn, texts: list[str | None]
+) -> tuple[NDArray[np.int32], list[str | None]]:
+    codes, held = _codes(raw), ~np.isnan(raw.numbers)
+    values, which = np.unique(raw.numbers[held], return_inverse=True)
+    codes[held] = which + len(texts)
+    return codes, [*texts, *map(cells.spelled, values.tolist())]
+
+
+def column_of(
+    name: str,
+    kind: Kind,
+    numbers: NDArray[np.float64] | None,
+    codes: NDArray[np.int32] | None,
+    texts: Sequence[str | None],
+) -> Column:
+    """A read-only column, whose texts are those in use, in order and each once. None is a missing cell."""
+    kept: list[str] = []
+    if codes is not None:
+        used = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+        kept = sorted({text for text, count in zip(texts, used, strict=True) if count and text})
+        place: dict[str | None, int] = {text: code for code, text in enumerate(kept)}
+        codes = np.array([*(place.get(text, -1) for text in texts), -1], np.int32)[codes]
+        codes.flags.writeable = False
+    if numbers is not None:
+        numbers.flags.writeable = False
+    return Column(name, kind, numbers, codes if kept or numbers is None else None, tuple(kept))
+
+
+def raw_of(column: Column) -> RawColumn:
+    """The column's cells again, to be read as another kind."""
+    raw = RawColumn()
+    raw.add_coded(np.full(len(column.missing), -1) if column.codes is None else column.codes, column.texts)
+    if column.numbers is not None:
+        raw.numbers[:] = column.numbers
+    return raw

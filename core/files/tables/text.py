@@ -1,0 +1,201 @@
+"""Reads a table from text, in blocks of lines, so that a large file is never in memory whole.
+
+The first and the last lines, where the layout shows, are read row by row. So is all of a small file,
+which thus never waits for pandas to load.
+"""
+
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
+
+from msgspec.structs import replace
+
+from core.files.tables.assembly import Assembly, check_size
+from core.files.tables.fields import find_separator, split_lines, split_rows
+from core.files.tables.outline import HEAD_ROWS, Row
+from core.findings import Finding, Severity
+from core.numbers import DecimalMark
+from core.phrases import quoted
+from core.table import Layout, Table
+from core.work import InputError, Tick, part
+
+if TYPE_CHECKING:
+    from core.files.tables.bulk import Parsed
+
+SMALL_CHARACTERS = 200_000
+BLOCK_CHARACTERS = 3_000_000
+_LONGEST_LINE = 5_000_000
+_THREADS = 2
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n')  # Excel's.
+_NOT_A_TABLE = re.compile(r"\s*(<!doctype|<html|<\?xml|<table|%PDF|\{\\rtf|\[?\s*\{\s*\")", re.IGNORECASE)
+
+
+class _Block(NamedTuple):
+    text: str  # Whole rows.
+    first_line: int
+
+
+def decoded(file: BinaryIO) -> TextIO:
+    from charset_normalizer import from_bytes
+
+    # Only bytes beyond ASCII tell encodings apart, and the first of them may come late in a large file.
+    sample = block = file.read(2**20)
+    wide = sample.count(0) > len(sample) / 5
+    while block and block.isascii() and not wide:
+        block = file.read(2**20)
+    sample = sample if wide or not block else block + file.readline(_LONGEST_LINE)
+    encodings = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if wide else ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(sample, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError("It is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV UTF-8.")
+    file.seek(0)
+    return io.TextIOWrapper(file, match.encoding)
+
+
+def read_text(stream: TextIO, size: int, layout: Layout, tick: Tick) -> Table:
+    """`size` is the text's rough length, and its lines end in a line feed alone."""
+    text = _lines(stream, 0, (layout.header_row or 0) + HEAD_ROWS).removeprefix("\ufeff")
+    if _NOT_A_TABLE.match(text[:200]) or len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:2000])) > 5:
+        raise InputError("It does not hold a table of plain text. Save it as CSV or xlsx.")
+    separator = layout.separator
+    if stated := _SEPARATOR_LINE.match(text):
+        separator, text = separator or stated[1], text[stated.end() - 1 :]
+    separator = separator or find_separator(text, layout.decimal)
+    used = replace(layout, separator=separator, sheet="")
+    following = _lines(stream, SMALL_CHARACTERS, 2 * HEAD_ROWS)
+    more = _lines(stream, BLOCK_CHARACTERS)
+    # A file may open with many empty lines, or end with them.
+    if not more or len(head := _rows(_Block(text, 1), separator, tick)) < HEAD_ROWS // 4:
+        whole = _Block(text + following + more + stream.read(), 1)
+        assembly = Assembly(_rows(whole, separator, part(tick, 0, 0.3)), used)
+        assembly.add_last_rows(assembly.body, part(tick, 0.3, 0.6))
+        return _finished(assembly, "", part(tick, 0.6, 1))
+
+    assembly = Assembly(head, used)
+    assembly.add_rows(assembly.body, part(tick, 0, 0))
+    mark = layout.decimal or assembly.evidence().shown
+    texts = chain([following, more], iter(lambda: _lines(stream, BLOCK_CHARACTERS), ""))
+    _add_blocks(assembly, _blocks(texts, text.count("\n") + 1), mark or ".", size, part(tick, 0, 0.9))
+    table = _finished(assembly, mark, part(tick, 0.9, 1))
+    if not mark and table.layout.decimal == ",":
+        # The first decimal comma came late, so cells such as 1.234 before it were read the wrong way.
+        stream.seek(0)
+        again = read_text(stream, size, replace(layout, decimal=","), part(tick, 1, 1))
+        return Table(again.columns, again.rows, again.left_out, table.findings, again.layout)
+    return table
+
+
+def _lines(stream: TextIO, characters: int, lines: int = 1) -> str:
+    """At least so many characters and then lines, up to the end of a row."""
+    parts = [stream.read(characters), *islice(iter(lambda: _line(stream), ""), lines)]
+    quotes = sum(text.count('"') for text in parts if '"' in text)
+    # A quoted cell may hold line breaks. One that goes on and on is rather an inch sign.
+    for _ in range(HEAD_ROWS):
+        if quotes % 2 == 0 or not (line := _line(stream)):
+            break
+        parts.append(line)
+        quotes += line.count('"')
+    return "".join(parts)
+
+
+def _line(stream: TextIO) -> str:
+    line = stream.readline(_LONGEST_LINE)
+    if len(line) == _LONGEST_LINE:
+        raise InputError(f"It has a line of over {_LONGEST_LINE:,} characters, which is the limit.")
+    return line
+
+
+def _blocks(texts: Iterator[str], line: int) -> Iterator[_Block]:
+    """The last block is short, and has the last rows that hold anything."""
+    held = next(texts)
+    for text in texts:
+        if len(text) < BLOCK_CHARACTERS or not re.search(r"[^\s,;|]", text[: len(text) // 2]):
+            held += text
+            continue
+        yield _Block(held, line)
+        line += held.count("\n")
+        held = text
+    end = len(held.rstrip(",;| \t\n"))
+    for _ in range(HEAD_ROWS):
+        end = max(held.rfind("\n", 0, end), 0)
+    if end and held.count('"', end) % 2 == 0:
+        yield _Block(held[: end + 1], line)
+        held, line = held[end + 1 :], line + held.count("\n", 0, end + 1)
+    yield _Block(held, line)
+
+
+def _rows(block: _Block, separator: str, tick: Tick) -> list[Row]:
+    rows, lines, cells = [], block.text.count("\n") + 1, 0
+    for row in split_rows(block.text, separator, block.first_line):
+        rows.append(row)
+        cells += len(row.cells)
+        if cells > 20_000:
+            cells = 0
+            tick((row.number - block.first_line) / lines)
+    return rows
+
+
+def _add_blocks(
+    assembly: Assembly, blocks: Iterator[_Block], mark: DecimalMark, size: int, tick: Tick
+) -> None:
+    from core.files.tables.bulk import parse_block
+
+    separator, width, plain = assembly.layout.separator, len(assembly.columns), assembly.plain_columns(mark)
+    waiting: deque[tuple[_Block, Future[Parsed | None]]] = deque()
+    done = 0
+
+    def still(_: float) -> None:
+        tick(min(done / size, 1))
+
+    def add_oldest() -> None:
+        nonlocal done
+        block, parsed = waiting.popleft()
+        _add_block(assembly, block, parsed.result(), still)
+        done += len(block.text)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        last = next(blocks)
+        for block in blocks:
+            waiting.append((last, pool.submit(parse_block, last.text, separator, mark, width, plain)))
+            last = block
+            if len(waiting) > _THREADS + 1:
+                add_oldest()
+        while waiting:
+            add_oldest()
+    assembly.add_last_rows(_rows(last, separator, still), still)
+
+
+def _add_block(assembly: Assembly, block: _Block, parsed: "Parsed | None", tick: Tick) -> None:
+    tick(0)
+    separator = assembly.layout.separator
+    if parsed is None:
+        assembly.add_rows(_rows(block, separator, tick), tick)
+        return
+    width = len(assembly.columns)
+    check_size(len(assembly.columns[0]) + parsed.rows, width)
+    if parsed.may_be_short and (
+        separator == " " or '"' in block.text or block.text.count(separator) != parsed.rows * (width - 1)
+    ):
+        for line, fields in split_lines(block.text, separator, block.first_line):
+            if len(fields) != width and "".join(fields).strip():
+                assembly.check_fields(line, len(fields))
+    for raw, piece in zip(assembly.columns, parsed.pieces, strict=True):
+        if isinstance(piece, tuple):
+            tick(0)
+            raw.add_coded(*piece)
+        else:
+            raw.add_numbers(piece)
+
+
+def _finished(assembly: Assembly, mark: DecimalMark, tick: Tick) -> Table:
+    separator, width = assembly.layout.separator, len(assembly.columns)
+    texts = (text for raw in assembly.columns for text in raw.texts if "\n" in text)
+    if swallowed := next((text for text in texts if text.count(separator) >= width - 1), None):
+        problem = f"The cell {quoted(swallowed)} runs over several lines, and may have swallowed other rows."
+        remedy = "If so, remove the stray quotation mark before it."
+        assembly.findings.append(Finding("open-quote", Severity.CAUTION, problem, remedy))
+    return assembly.finish(tick, mark)
