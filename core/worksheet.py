@@ -91,10 +91,16 @@ class Weights(Record, frozen=True):
 class Data(Record, frozen=True):
     name: str  # The file's name, without its folder.
     table: Table  # As read.
+    digest: str  # Of the table's contents: it tells whether saved answers and searches are about this table.
     layout: Layout = Layout()  # What the user asked of the reader.
     corrections: Corrections = Corrections()
     weights: Weights | None = None
     credit: str = ""
+
+    @property
+    def identity(self) -> tuple[str, Corrections, Weights | None]:
+        """All that a fit to these data depends on."""
+        return self.digest, self.corrections, self.weights
 
 
 class Scheme(StrEnum):
@@ -231,7 +237,7 @@ class Worksheet(Record, frozen=True):
             else (c.id, c.formula)
             for c in self.candidates
         }
-        return fits, self.data
+        return fits, self.data and self.data.identity
 
 
 def blank_worksheet() -> Worksheet:

@@ -1,0 +1,51 @@
+"""Writes a file whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from core.work import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` only once it is all on the disk."""
+    target = Path(os.path.realpath(path))  # Write through a link, and keep the link.
+    partial = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.partial"
+    try:
+        # Renaming needs only the folder's permission, and would override the file's own.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"Cannot write {path.name}: the file is read-only.")
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(OSError):  # There may be no old file, and a USB stick may have no permissions.
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {reason(error)}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    with replacing(path) as file:
+        file.write(text.encode(encoding, "replace"))
+
+
+def reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,93 @@
+"""The `.bicsheet` file: a zip of versioned JSON and, when there is one, the table."""
+
+import zlib
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+
+import msgspec
+
+from core import limits
+from core.about import NAME
+from core.files.disk import reason, replacing
+from core.record import Record
+from core.saved import SavedWork
+from core.table import Table
+from core.work import InputError
+
+SUFFIX = ".bicsheet"
+FORMAT = "bic-worksheet"
+VERSION = 1
+_MEMBER = "worksheet.json"
+_TABLE = "table/"
+_LARGEST_JSON = 50 * 10**6
+# What zipfile and msgspec raise for a file that is not what it should be.
+_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError, msgspec.MsgspecError)
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+class _Contents(Record, frozen=True):
+    format: str
+    version: int
+    work: SavedWork
+
+
+def save(path: Path, work: SavedWork) -> None:
+    with replacing(path) as file:
+        pack(file, work)
+
+
+def pack(file: BinaryIO, work: SavedWork) -> None:
+    text = msgspec.json.encode(_Contents(FORMAT, VERSION, work), enc_hook=lambda table: _TABLE)
+    with ZipFile(file, "w") as archive:
+        # A bare ZipInfo has a fixed date, so the same work always gives the same bytes.
+        archive.writestr(ZipInfo(_MEMBER), msgspec.json.format(text), ZIP_DEFLATED)
+        if work.worksheet.data:
+            from core.files.tables.storage import write_table  # Loads numpy.
+
+            write_table(archive, work.worksheet.data.table)
+
+
+def load(path: Path) -> SavedWork:
+    try:
+        with ZipFile(path) as archive:
+            return _unpack(archive)
+    except InputError as error:
+        raise InputError(f"Cannot open {path.name}: {error}") from error
+    except OSError as error:
+        raise InputError(f"Cannot open {path.name}: {reason(error)}.") from error
+    except _DAMAGE as error:
+        raise InputError(
+            f"Cannot open {path.name}: it is damaged, or is not a worksheet ({error})."
+        ) from error
+
+
+def _unpack(archive: ZipFile) -> SavedWork:
+    if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+        raise InputError("it unpacks to more than the limit of 2 GB.")
+    if _MEMBER not in archive.namelist():
+        raise InputError(f"it is not a worksheet, since it holds no {_MEMBER}.")
+    if archive.getinfo(_MEMBER).file_size > _LARGEST_JSON:
+        raise InputError(f"its {_MEMBER} is over the limit of 50 MB.")
+    with archive.open(_MEMBER) as member:
+        text = member.read(_LARGEST_JSON)
+    header = msgspec.json.decode(text, type=_Header)
+    if header.format != FORMAT or header.version < 1:
+        raise InputError("it is not a worksheet of this program.")
+    if header.version > VERSION:
+        raise InputError(f"a newer version of {NAME} saved it (format {header.version}). Update the program.")
+
+    def table(kind: type, folder: object) -> Table:
+        from core.files.tables.storage import load_table
+
+        return load_table(archive)
+
+    work = msgspec.json.decode(text, type=_Contents, dec_hook=table).work
+    ids = [candidate.id for candidate in work.worksheet.candidates]
+    if len(set(ids)) < len(ids):
+        raise ValueError("two candidates share an id")
+    return work

@@ -1,0 +1,1 @@
+"""Plots as plain descriptions, which the window and every report format draw alike."""

@@ -1,0 +1,88 @@
+"""Lays a plot out on paper as lines, dots and words, for the vector formats to spell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from core.plots.labels import Box, Frame
+from core.plots.plot import Dash, Ink, Plot
+
+FONT_SIZE = 11
+_LINE_HEIGHT = 14
+_TICK = 4
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Patch:
+    box: Box
+    ink: Ink
+
+
+@dataclass(frozen=True)
+class Stroke:
+    points: list[Point]
+    ink: Ink
+    width: float = 1
+    dash: Dash = Dash.SOLID
+
+
+@dataclass(frozen=True)
+class Disc:
+    center: Point
+    radius: float
+    ink: Ink
+    hollow: bool
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    at: Point  # The middle of the line's height.
+    ink: Ink = Ink.MUTED
+    anchor: Literal["middle", "end"] = "middle"
+    upward: bool = False
+
+
+Shape = Patch | Stroke | Disc | Words
+
+
+def draw(plot: Plot, width: float, height: float) -> Iterator[Shape]:
+    """In pixels from the top left corner, back to front."""
+    left = _LINE_HEIGHT + 10 + max((_text_width(text) for _, text in plot.y.ticks), default=0)
+    top, bottom, right = 6, height - 2 * _LINE_HEIGHT - 8, width - 16
+    frame = Frame(plot, right - left, bottom - top)
+
+    def point(x: float, y: float) -> Point:
+        across, down = frame.point(x, y)
+        return left + across, top + down
+
+    if plot.shaded:
+        yield Patch(Box(*point(plot.shaded[0], plot.y.high), *point(plot.shaded[1], plot.y.low)), Ink.SHADE)
+    yield Stroke([(left, top), (left, bottom), (right, bottom)], Ink.MUTED)
+    for position, text in plot.x.ticks:
+        x, _ = point(position, 0)
+        yield Stroke([(x, bottom), (x, bottom + _TICK)], Ink.MUTED)
+        yield Words(text, (x, bottom + _TICK + _LINE_HEIGHT / 2))
+    for position, text in plot.y.ticks:
+        _, y = point(0, position)
+        yield Stroke([(left - _TICK, y), (left, y)], Ink.MUTED)
+        yield Words(text, (left - _TICK - 2, y), anchor="end")
+    yield Words(plot.x.label, ((left + right) / 2, height - _LINE_HEIGHT / 2 - 1))
+    yield Words(plot.y.label, (_LINE_HEIGHT / 2, (top + bottom) / 2), upward=True)
+    for curve in plot.curves:
+        yield Stroke(list(map(point, curve.x, curve.y)), curve.ink, curve.width * 0.8, curve.dash)
+    for dots in plot.dots:
+        for center in map(point, dots.x, dots.y):
+            yield Disc(center, dots.size * 0.4, dots.ink, dots.hollow)
+    for label in frame.place_labels(_text_width, _LINE_HEIGHT):
+        box = label.box
+        yield Words(
+            label.text, (left + (box.left + box.right) / 2, top + (box.top + box.bottom) / 2), label.ink
+        )
+
+
+def _text_width(text: str) -> float:
+    """A generous guess, since the reader's font is unknown. East Asian characters are a full square."""
+    return FONT_SIZE * sum(1 if letter > "\u2e7f" else 0.6 for letter in text)

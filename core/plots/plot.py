@@ -1,0 +1,116 @@
+"""What a plot holds. Positions are along the axes, so on a logarithmic axis they are base-10 logarithms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+# Where a label sits beside its point: -1, 0 or 1 across (right is 1) and up.
+Side = tuple[int, int]
+AROUND: tuple[Side, ...] = ((1, 1), (1, -1), (-1, 1), (-1, -1))
+
+
+class Ink(Enum):
+    """Each value is the color on paper or a light screen, then on a dark screen."""
+
+    TEXT = "#1b2230", "#e8ebf2"
+    MUTED = "#535d70", "#a6afc0"
+    RULE = "#aab2c2", "#5a6375"
+    SHADE = "#f0f5fa", "#28303d"
+    PAPER = "#ffffff", "#20252f"
+    ACCENT = "#3a4bc8", "#9aa8ff"
+    FIT = "#0069ad", "#5cb8f5"
+    PENALTY = "#b84e08", "#f5a05a"
+    GREEN = "#17784a", "#5ccb8f"
+    PURPLE = "#9a3d9c", "#dd93df"
+    RED = "#b3241a", "#ff8f85"
+
+    @property
+    def on_paper(self) -> str:
+        return self.value[0]
+
+
+class Dash(Enum):
+    """Lengths of ink and gap, in line widths."""
+
+    SOLID = ()
+    DASHED = (4, 2)
+    DASH_DOT = (5, 2, 1, 2)
+    DOTTED = (1, 2)
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...] = ()
+
+    def share(self, position: float) -> float:
+        return (position - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`x` never decreases, so two equal values make a vertical line."""
+
+    x: Sequence[float]
+    y: Sequence[float]
+    ink: Ink
+    dash: Dash = Dash.SOLID
+    width: float = 2
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Dots:
+    x: Sequence[float]
+    y: Sequence[float]
+    ink: Ink
+    size: float = 5
+    hollow: bool = False
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Label:
+    """It takes the first of its spots that is free."""
+
+    text: str
+    ink: Ink
+    spots: tuple[tuple[float, float, Side], ...]
+
+
+@dataclass(frozen=True)
+class Plot:
+    x: Axis
+    y: Axis
+    curves: tuple[Curve, ...] = ()
+    dots: tuple[Dots, ...] = ()
+    labels: tuple[Label, ...] = ()  # Earlier ones choose first.
+    shaded: tuple[float, float] | None = None  # A span of x.
+    description: str = ""  # For a screen reader.
+
+
+def label_at(text: str, ink: Ink, x: float, y: float, sides: Sequence[Side] = AROUND) -> Label:
+    return Label(text, ink, tuple((x, y, side) for side in sides))
+
+
+def label_along(curve: Curve) -> Label:
+    """The curve's name, as near its right end as there is room."""
+    last = len(curve.x) - 1
+    indices = [round(last * share) for share in (0.99, 0.88, 0.76, 0.64, 0.5, 0.36, 0.22)]
+    sides: tuple[Side, ...] = ((-1, 1), (-1, -1), (1, 1), (1, -1))
+    return Label(curve.name, curve.ink, tuple((curve.x[i], curve.y[i], s) for i in indices for s in sides))
+
+
+def across(x: Axis, y: float, ink: Ink = Ink.RULE) -> Curve:
+    return Curve((x.low, x.high), (y, y), ink, width=1)
+
+
+def upright(x: float, y: Axis, ink: Ink, dash: Dash = Dash.SOLID) -> Curve:
+    return Curve((x, x), (y.low, y.high), ink, dash, width=1)
+
+
+def empty_plot(x_label: str, y_label: str, message: str) -> Plot:
+    label = label_at(message, Ink.MUTED, 0.5, 0.5, [(0, 0)])
+    return Plot(Axis(x_label, 0, 1), Axis(y_label, 0, 1), labels=(label,), description=message)

@@ -1,0 +1,89 @@
+"""What may be shown, so that "Check my work" gives no answer away early."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from core.evaluation import Evaluation
+from core.findings import Finding, Severity
+from core.plots.terms import Shown
+from core.steps.comparability import MISMATCHES
+from core.teaching.grading import Standing, replay
+from core.teaching.problem import pose
+from core.teaching.progress import Progress, Question
+from core.verdict import Verdict
+
+_ALL_STEPS = 4
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    """Every view draws from this. Outside "Check my work" it holds nothing back."""
+
+    evaluation: Evaluation
+    checking: bool = False
+    standing: Standing | None = None  # None while there is nothing to ask.
+
+    @cached_property
+    def steps_done(self) -> int:
+        if not self.checking:
+            return _ALL_STEPS
+        return self.standing.step if self.standing else 0
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the ranking, and all that implies it, may be shown."""
+        return self.steps_done == _ALL_STEPS
+
+    @property
+    def shows_counts(self) -> bool:
+        """Whether anything may tell k, or which model is the simpler."""
+        return self.steps_done >= 2
+
+    @property
+    def roles(self) -> dict[int, str]:
+        pair = self.evaluation.pair
+        return dict(zip(pair.ids, "SC", strict=True)) if pair and self.shows_counts else {}
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(f for f in self.evaluation.findings if self.steps_done >= self._steps_before(f))
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.is_complete:
+            return self.evaluation.verdict
+        if self.standing is None:
+            return Verdict(
+                "Nothing to check yet", "Fill in at least two candidates, and the questions follow."
+            )
+        return Verdict(
+            "Which has the lower BIC?", "The curves and the ranking appear as you finish each step."
+        )
+
+    @property
+    def curves(self) -> Shown | None:
+        if self.evaluation.pair is None or self.steps_done < 3:
+            return None
+        if self.is_complete or self.standing is None:
+            return Shown.EVERYTHING
+        # The difference is held back to the end: its curve answers both of the last questions.
+        return Shown.PENALTY if self.standing.is_settled(Question.PENALTY) else Shown.FIT_TERM
+
+    def _steps_before(self, finding: Finding) -> int:
+        if finding in self.evaluation.verdict.cautions:
+            return _ALL_STEPS
+        if finding.code == "aliased":
+            return 2
+        if finding.severity is Severity.BLOCKER:
+            return int(finding.code in (*MISMATCHES, "unconfirmed"))
+        return int(finding.code in ("weighted", "rows-stated", "rows-alone", "rows-left-out"))
+
+
+def disclose(evaluation: Evaluation, progress: Progress) -> Disclosure:
+    if not progress.checking:
+        return Disclosure(evaluation)
+    problem = pose(evaluation)
+    if problem is None:
+        return Disclosure(evaluation, True)
+    pair = (problem.first.id, problem.second.id)
+    return Disclosure(evaluation.with_pair(pair), True, replay(problem, progress.tries))

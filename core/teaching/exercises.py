@@ -1,0 +1,174 @@
+"""Makes exercises from a seed. The studies and their figures are invented."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import count
+from math import exp, log
+from random import Random
+
+from msgspec.structs import replace
+
+from core.digits import significant
+from core.evaluation import Evaluation, evaluate
+from core.phrases import listed
+from core.sample_size import WhatIf
+from core.teaching.diagnosis import slipped_values
+from core.teaching.problem import Problem, pose
+from core.teaching.tolerance import is_right
+from core.work import InputError
+from core.worksheet import Exercise, Measure, Statement, TypedCandidate, Worksheet
+
+MOST_EXERCISES = 2000
+_NAMES = ("Model A", "Model B")
+# One of the five kinds that can be ranked is always won by the simpler model; this evens that out.
+_LARGER_WINS = 5 / 8
+
+
+class Kind(Enum):
+    PLAIN = auto()
+    SMALLER_RSS_LOSES = auto()
+    TWO_ADDED = auto()
+    COUNT_IN_WORDS = auto()
+    TRAP = auto()
+    WHAT_IF = auto()
+
+
+@dataclass(frozen=True)
+class _Study:
+    response: str
+    units: str
+    predictors: tuple[str, ...]
+    factor: str
+
+
+_STUDIES = (
+    _Study("yield", "wheat plots", ("rainfall", "nitrogen", "sowing date", "soil pH"), "variety"),
+    _Study("absorbance", "standards", ("concentration", "temperature", "pH", "storage time"), "reagent lot"),
+    _Study("rent", "apartments", ("floor area", "age", "distance to the center", "floor number"), "district"),
+    _Study("fuel use", "delivery vans", ("load", "mean speed", "mileage", "tire pressure"), "make"),
+    _Study("growth", "seedlings", ("light", "water", "temperature", "seed mass"), "soil type"),
+    _Study("strength", "concrete samples", ("cement", "water", "curing time", "sand"), "supplier"),
+    _Study("wing length", "finches", ("body mass", "age", "beak depth", "altitude"), "island"),
+    _Study(
+        "power use", "office buildings", ("floor area", "occupancy", "age", "window area"), "heating system"
+    ),
+)
+
+
+def exercise_set(seed: int, size: int) -> list[Worksheet]:
+    """Numbered from 1, all different, with the kinds in turn."""
+    if not 1 <= size <= MOST_EXERCISES:
+        raise InputError(f"A set holds from 1 to {MOST_EXERCISES} exercises, not {size}.")
+    random = Random(f"exercises {seed}")
+    kinds = random.sample(list(Kind), len(Kind))
+    made: dict[object, Worksheet] = {}
+    while len(made) < size:
+        sheet = make_exercise(
+            random, kinds[len(made) % len(kinds)], f"Exercise {len(made) + 1} of set {seed}"
+        )
+        made.setdefault(sheet.candidates, sheet)
+    return list(made.values())
+
+
+def new_exercise() -> Worksheet:
+    random = Random()
+    return make_exercise(random, random.choice(list(Kind)), "Practice exercise")
+
+
+def make_exercise(random: Random, kind: Kind, label: str) -> Worksheet:
+    larger_wins = kind is not Kind.SMALLER_RSS_LOSES and random.random() < _LARGER_WINS
+    drafts = (_draft(random, kind, larger_wins, label) for _ in count())
+    return next(sheet for sheet in drafts if _is_fair(pose(evaluate(sheet))))
+
+
+def as_exercise(evaluation: Evaluation, label: str) -> Worksheet:
+    """Any finished worksheet, locked, with its figures taken as exact."""
+    problem, sheet = pose(evaluation), evaluation.sheet
+    if problem is None:
+        raise InputError("An exercise needs at least two candidates, all properly filled in.")
+    if problem.pair is None and not problem.mismatches:
+        raise InputError("Confirm step 1 first: students cannot confirm it in a locked exercise.")
+    statement = (
+        f"Can {problem.first.name} and {problem.second.name} be compared? If so, which has the lower BIC?"
+    )
+    exercise = replace(sheet.exercise, label=label) if sheet.exercise else Exercise(label, statement)
+    return replace(sheet.with_exact_figures(), title=label, exercise=exercise, pair=None, example=False)
+
+
+def _draft(random: Random, kind: Kind, larger_wins: bool, label: str) -> Worksheet:
+    study = random.choice(_STUDIES)
+    shared = random.randint(1, 2)
+    base, extra = study.predictors[:shared], study.predictors[shared:]
+    added, delta_k = [extra[0]], 1
+    if kind is Kind.TWO_ADDED:
+        added, delta_k = list(extra[:2]), 2
+    elif kind is Kind.COUNT_IN_WORDS:
+        delta_k = random.randint(2, 4)
+        added = [f"{study.factor}, a factor with {delta_k + 1} levels"]
+    p = shared + 1
+    n = random.randint(5 * (p + delta_k + 1), 150)
+    cost = delta_k * log(n)
+    gain = cost * (random.uniform(1.2, 2.6) if larger_wins else random.uniform(0.25, 0.85))
+    rss = float(significant(10 ** random.uniform(1.3, 3.6), 3))
+    simpler = TypedCandidate(0, "", study.response, str(n), str(p), value=f"{rss:g}", exact=True)
+    larger = replace(simpler, count=str(p + delta_k), value=f"{rss * exp(-gain / n):.4g}")
+    remark = ""
+    if kind is Kind.TRAP:
+        larger, remark = _trap(random, study, larger)
+
+    models = [(simpler, list(base)), (larger, [*base, *added])]
+    random.shuffle(models)
+    candidates = tuple(replace(c, id=i + 1, name=_NAMES[i]) for i, (c, _) in enumerate(models))
+    described = " ".join(
+        f"{name} uses {listed(terms)}." for name, (_, terms) in zip(_NAMES, models, strict=True)
+    )
+    statement = (
+        f"A study of {n} {study.units} fits two models by least squares, each with an intercept and Gaussian "
+        f"errors. {described} {remark}Can they be compared, and if so, which has the lower BIC?"
+    )
+    terms = tuple(len(terms) + 1 for _, terms in models)
+    exercise = Exercise(label, statement, kind is Kind.COUNT_IN_WORDS, terms)
+    sheet = Worksheet(label, candidates, tuple(Statement), exercise=exercise)
+    if kind is Kind.WHAT_IF:
+        sheet = replace(sheet, exercise=replace(exercise, what_if_n=_other_n(random, sheet)))
+    return sheet
+
+
+def _trap(random: Random, study: _Study, larger: TypedCandidate) -> tuple[TypedCandidate, str]:
+    """The larger model made incomparable, and what the statement says of it."""
+    match random.choice(("rows", "rows", "scale", "scale", "measure")):
+        case "rows":
+            fewer = str(int(larger.n) - random.randint(2, 7))
+            return replace(larger, n=fewer), "Each was fitted to the cases with no gap in its own variables. "
+        case "scale":
+            rss = f"{random.uniform(0.8, 9):.3g}"
+            return replace(larger, response=f"ln({study.response})", value=rss), ""
+    return replace(larger, measure=Measure.R2, value=f"{random.uniform(0.5, 0.9):.3f}"), ""
+
+
+def _other_n(random: Random, sheet: Worksheet) -> int:
+    """Well to one side of the flip or the other."""
+    pair = evaluate(sheet).pair
+    assert pair
+    what_if = WhatIf(pair)
+    n = (what_if.flip or pair.n) * random.choice((random.uniform(0.35, 0.7), random.uniform(1.5, 3)))
+    n = max(round(n / 5) * 5, 2 * what_if.first_n)
+    return n if n != pair.n else n + 5
+
+
+def _is_fair(problem: Problem | None) -> bool:
+    """No slip passes for the right answer, and the sign is not in doubt."""
+    if problem is None or problem.pair is None:
+        return problem is not None
+    return abs(problem.pair.total) > 0.3 and not any(_passing_slips(problem))
+
+
+def _passing_slips(problem: Problem) -> Iterator[bool]:
+    for question in problem.questions:
+        if not problem.choices(question):
+            for _, value in slipped_values(problem, question, {}):
+                # Also as a student would write it down, and with a margin for their own rounding.
+                written = value if question.step == 1 else significant(value, 3)
+                yield any(is_right(problem, question, v, {}) for v in (value, written))
+                yield abs(value - problem.value(question)) < 0.04
