@@ -1,0 +1,84 @@
+"""Whether a column can be used as a formula uses it."""
+
+import numpy as np
+
+from core.findings import Finding, Severity
+from core.phrases import counted, listed, quoted
+from core.regression.cells import Cells, Indices, named_rows
+from core.regression.formula import Formula, Role
+from core.regression.syntax import FormulaError, Span, quote
+from core.table import Column, Kind, Table
+
+_MISSING_CODES = (-999999, -99999, -9999, -999.99, -999.9, -999, -99.99, -99.9, -99, 999, 9999, 99999, 999999)
+
+
+def check_columns(formula: Formula, table: Table) -> None:
+    """Raises FormulaError unless every column is made of numbers or is itself a factor."""
+    for variable in (formula.response, *formula.predictors):
+        if not (variable.role is Role.FACTOR and variable.expression.column):
+            for column in variable.expression.columns:
+                use = "the response" if variable is formula.response else quoted(variable.label)
+                through_dot = formula.text[slice(*variable.span)] == "."
+                aside = f" Or leave the column out, with - {quote(column.name)}." if through_dot else ""
+                require_numbers(column, table, use, variable.span, aside)
+
+
+def require_numbers(
+    column: Column, table: Table, use: str, span: Span | None = None, aside: str = ""
+) -> None:
+    name = quoted(column.name)
+    as_groups = f"write factor({quote(column.name)}) as a term"
+    if column.kind is Kind.OTHER_DATE:
+        code = "other-date"
+        example = listed(map(quoted, column.texts[:1]))
+        problem = f"{name} holds dates in a spelling that is not read, such as {example}."
+        remedy = f"Write them as year-month-day, like 2024-03-31. For one level a date, {as_groups}."
+    elif column.kind is Kind.LABEL:
+        code, problem = "row-labels", f"{name} holds row labels, which are not measurements."
+        remedy = f"Change the column's kind if it is data, or {as_groups}."
+    elif column.numbers is None:
+        code = "text-column"
+        problem = (
+            f"{name} holds text, such as {listed(map(quoted, column.texts[:2]))}, but {use} needs numbers."
+        )
+        remedy = "Use a column of numbers, or change this column's kind."
+    elif len(strays := _stray_rows(column, table)):
+        assert column.codes is not None
+        shown = [f"{quoted(column.texts[column.codes[row]])} in row {row + 1}" for row in strays[:5]]
+        shown += [f"{len(strays) - 5:,} more"] if len(strays) > 5 else []
+        code, kind = "stray-cells", "dates" if column.kind is Kind.DATE else "numbers"
+        problem = f"{name} is mostly {kind}, apart from {counted(len(strays), 'cell')}: {listed(shown)}."
+        remedy = f"Correct them or mark them as missing. If the values are groups, {as_groups}."
+    else:
+        return
+    raise FormulaError(code, problem, remedy + aside, span, column.name)
+
+
+def _stray_rows(column: Column, table: Table) -> Indices:
+    if column.codes is None:
+        return np.empty(0, np.intp)
+    return np.setdiff1d(np.flatnonzero(column.codes >= 0), np.array(table.left_out, np.intp), True)
+
+
+def missing_codes(column: Column, rows: Indices) -> tuple[Finding, ...]:
+    """Cautions for values such as −999 that lie far from all the others."""
+    if column.kind is not Kind.NUMBER:
+        return ()
+    values = Cells(rows).numbers(column)
+    if np.fmin.reduce(values) not in _MISSING_CODES and np.fmax.reduce(values) not in _MISSING_CODES:
+        return ()
+    coded = np.isin(values, _MISSING_CODES)
+    others = values[~coded & np.isfinite(values)]
+    if not len(others):
+        return ()
+    low, high = float(others.min()), float(others.max())
+    findings = []
+    for code in np.unique(values[coded]).tolist():
+        if max(low - code, code - high) > high - low or code < 0 <= low:
+            problem = (
+                f"{quoted(column.name)} is {code:g} in {named_rows(rows[values == code])}, far from its "
+                f"other values ({low:g} to {high:g}). It was used as a real value."
+            )
+            remedy = f"If {code:g} stands for a missing value, mark it as missing."
+            findings.append(Finding("missing-code", Severity.CAUTION, problem, remedy, column=column.name))
+    return tuple(findings)

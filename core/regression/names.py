@@ -1,0 +1,48 @@
+"""Finds the column that a name stands for."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from unicodedata import normalize
+
+from core.phrases import clipped, listed, quoted
+from core.regression.syntax import FormulaError, Span, quote
+from core.table import Column, Table
+
+
+class Names:
+    def __init__(self, table: Table) -> None:
+        self.columns = table.columns
+        self._alike: dict[str, list[Column]] = defaultdict(list)
+        for column in table.columns:
+            self._alike[_folded(column.name)].append(column)
+
+    def find(self, name: str, span: Span | None = None) -> Column:
+        """The column of that name, or else the only one that differs from it in case alone."""
+        alike = self._alike.get(_folded(name), [])
+        exact = [column for column in alike if column.name == name]
+        if len(exact or alike) == 1:
+            return (exact or alike)[0]
+        if exact:
+            problem = f"The name {quoted(name)} is a duplicate: {len(exact)} columns have it."
+            remedy = "Give each its own name in the data file, and reload it."
+            raise FormulaError("duplicate-column", problem, remedy, span, name)
+        problem = f"The data have no column named {quoted(name)}."
+        near = [c.name for c in alike] or nearest(name, (c.name for c in self.columns))
+        if near:
+            remedy = f"Did you mean {listed(map(quote, near), last='or')}?"
+        else:
+            remedy = f"The columns are {listed((clipped(quote(c.name)) for c in self.columns), most=12)}."
+        raise FormulaError("unknown-column", problem, remedy, span)
+
+
+def nearest(name: str, choices: Iterable[str]) -> list[str]:
+    """The likeliest meaning of a misspelled or shortened name, if there is one."""
+    by_folded = {_folded(clipped(choice, 80)): choice for choice in choices}
+    name = _folded(clipped(name, 80))
+    near = get_close_matches(name, by_folded, 1) or [c for c in by_folded if name and c.startswith(name)]
+    return [by_folded[choice] for choice in near[:1]]
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).strip().casefold()

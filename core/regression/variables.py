@@ -1,0 +1,173 @@
+"""What the rows in use say about each variable: its size, its levels or its orthogonal polynomials."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core import limits
+from core.phrases import counted, quoted
+from core.regression.cells import Cells, Floats, Indices, named_rows
+from core.regression.expressions import Expression
+from core.regression.formula import Variable, too_wide
+from core.regression.rows import Sample
+from core.regression.syntax import FormulaError
+from core.table import Column, Kind
+
+_CENTER_FROM = 1_000  # About this many rows are enough to find a value near the middle.
+
+
+@dataclass(frozen=True, order=True)
+class Quantity:
+    """Numbers in units of 2^exponent, which brings them within ±1 without rounding any."""
+
+    key: str
+    expression: Expression = field(compare=False)
+    exponent: int = field(compare=False)
+    center: float = field(compare=False)  # In those units.
+    cancellation: float = field(
+        compare=False
+    )  # How much subtracting `center` magnifies rounding in the data.
+
+    def values(self, cells: Cells, centered: bool) -> Floats:
+        values: Floats = np.ldexp(self.expression.values(cells), -self.exponent)
+        if centered:
+            values -= self.center
+        return values
+
+
+@dataclass(frozen=True, order=True)
+class Factor:
+    key: str
+    expression: Expression = field(compare=False)
+    levels: tuple[str, ...] = field(compare=False)
+    numbers: Floats = field(compare=False)  # The first levels, which are numbers.
+    text_levels: Indices = field(compare=False)  # The level of each of the column's texts.
+
+    def codes(self, cells: Cells) -> Indices:
+        """The level of each row."""
+        column = self.expression.column
+        if column and column.numbers is None:
+            return self.text_levels[cells.codes(column)]
+        codes = np.searchsorted(self.numbers, self.expression.values(cells))
+        if column and len(self.levels) > len(self.numbers):
+            texts = cells.codes(column)
+            return np.where(texts < 0, codes, self.text_levels[texts])
+        return codes
+
+
+@dataclass(frozen=True, order=True)
+class Polynomials:
+    """R's poly(): of length 1 over the rows in use, and orthogonal to each other and to a constant."""
+
+    key: str
+    x: Quantity = field(compare=False)
+    constant: float = field(compare=False)
+    recurrence: tuple[tuple[float, float], ...] = field(compare=False)  # A shift and a length a degree.
+
+    def values(self, cells: Cells) -> list[Floats]:
+        """By degree, from 0."""
+        x = self.x.values(cells, centered=True)
+        columns, before = [np.zeros(cells.count), np.full(cells.count, self.constant)], 0.0
+        for shift, length in self.recurrence:
+            columns.append(((x - shift) * columns[-1] - before * columns[-2]) / length)
+            before = length
+        return columns[1:]
+
+
+def finite_values(expression: Expression, variable: Variable, sample: Sample) -> Floats:
+    """The values of a variable, or of a part of it, in the rows in use."""
+    values = expression.values(Cells(sample.rows))
+    if not (finite := np.isfinite(values)).all():
+        rows = sample.rows[~finite]
+        column = expression.columns[0]
+        problem = (
+            f"{quoted(variable.label)} has no finite value in {named_rows(rows)}. "
+            f"In row {rows[0] + 1}, {quoted(column.name)} is {Cells(rows).numbers(column)[0]:g}."
+        )
+        remedy = (
+            "A logarithm needs values above 0, a square root 0 or above, and a divisor cannot be 0. "
+            "Change the formula, correct the cells, or leave those rows out."
+        )
+        raise FormulaError("not-finite", problem, remedy, variable.span)
+    return values
+
+
+def middle(values: Floats, sample: Sample) -> float:
+    """About the weighted median. It is one of the values, so a constant less its middle is exactly 0."""
+    some = slice(None, None, max(sample.n // _CENTER_FROM, 1))
+    order = np.argsort(values[some])
+    roots = np.ones(len(order)) if sample.root_weights is None else sample.root_weights[some][order]
+    running = np.cumsum((roots / roots.max()) ** 2)
+    return float(values[some][order[np.searchsorted(running, running[-1] / 2)]])
+
+
+def measure_quantity(expression: Expression, variable: Variable, sample: Sample) -> Quantity:
+    values = finite_values(expression, variable, sample)
+    low, high = float(values.min()), float(values.max())
+    size, exponent = math.frexp(max(-low, high))
+    center = math.ldexp(middle(values, sample), -exponent)
+    cancellation = 0.0
+    far_from_zero = 0 < high - low < max(low, -high)
+    # Whole numbers, such as days or timestamps, were stored without rounding.
+    if far_from_zero and (exponent > 53 or (values != np.rint(values)).any()):
+        cancellation = size / math.sqrt(np.mean((np.ldexp(values, -exponent) - center) ** 2))
+    return Quantity(expression.key, expression, exponent, center, cancellation)
+
+
+def measure_factor(variable: Variable, sample: Sample) -> Factor:
+    expression, cells = variable.expression, Cells(sample.rows)
+    column = expression.column
+    numbers, present = np.empty(0), np.empty(0, bool)
+    if column is None:
+        numbers = np.unique(finite_values(expression, variable, sample))
+    elif column.numbers is not None:
+        numbers = np.unique(cells.numbers(column))
+        numbers = numbers[~np.isnan(numbers)]
+    if column and column.codes is not None:
+        present = np.bincount(cells.codes(column) + 1, minlength=len(column.texts) + 1)[1:] > 0
+    count = len(numbers) + int(present.sum())
+    if count > limits.DESIGN_COLUMNS:
+        what = f"{quoted(variable.label)} has {count:,} levels, and each needs a column"
+        raise too_wide(what, f"Remove it, or take it out of a dot with - {variable.label}.", variable.span)
+    levels = [_level_name(number, column) for number in numbers.tolist()]
+    levels += [column.texts[code] for code in np.flatnonzero(present)] if column else []
+    if count == 1:
+        problem = (
+            f"The factor {quoted(variable.label)} has only one level, {quoted(levels[0])}, in the rows used."
+        )
+        remedy = "It has no groups to compare, so remove it from the formula."
+        raise FormulaError("one-level", problem, remedy, variable.span, expression.columns[0].name)
+    return Factor(expression.key, expression, tuple(levels), numbers, len(numbers) + np.cumsum(present) - 1)
+
+
+def measure_polynomials(x: Quantity, variable: Variable, sample: Sample) -> Polynomials:
+    values = x.values(Cells(sample.rows), centered=True)
+    if (distinct := len(np.unique(values))) <= variable.degree:
+        problem = (
+            f"{quoted(variable.label)} needs at least {variable.degree + 1} different values, "
+            f"but the rows used have {counted(distinct, 'distinct value')}."
+        )
+        raise FormulaError("degree-too-high", problem, "Choose a lower degree.", variable.span)
+    constant = 1 / math.sqrt(sample.n)
+    previous, current, size = np.zeros(sample.n), np.full(sample.n, constant), 0.0
+    recurrence = []
+    for _ in range(variable.degree):
+        shift = float((values * current) @ current)
+        following = (values - shift) * current - size * previous
+        size = length(following) or 1.0  # A column of zeros stays one, and is reported as aliased.
+        previous, current = current, following / size
+        recurrence.append((shift, size))
+    return Polynomials(f"{x.key}, {variable.degree}", x, constant, tuple(recurrence))
+
+
+def length(values: Floats) -> float:
+    """The Euclidean length, even where the squares would overflow or underflow."""
+    largest = float(np.abs(values).max())
+    return largest * float(np.linalg.norm(values / largest)) if 0 < largest < math.inf else largest
+
+
+def _level_name(number: float, column: Column | None) -> str:
+    if column and column.kind is Kind.DATE and number.is_integer() and abs(number) < 1e7:
+        return str(np.datetime64(int(number), "D"))
+    return f"{number + 0.0:.15g}"
