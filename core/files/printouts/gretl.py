@@ -24,8 +24,10 @@ def _read(block: Block) -> list[PrintedModel]:
         raise not_least_squares(kind)
     if kind == "WLS" and not weight:
         raise not_least_squares("WLS with estimated weights, or GLS")
-    if not rss or (weight and rss.string in block.after(r"^Statistics based on the original")):
-        raise block.lacks("its “Sum squared resid” line")
+    unweighted = block.after(r"^Statistics based on the original")
+    # Were it the last line, it might have been cut short.
+    if not rss or rss.string == block.lines[-1] or (weight and rss.string in unweighted):
+        raise block.lacks("its “Sum squared resid” line, or the lines below it")
 
     names = block.row_labels(_TABLE, figures=3)
     if not names:

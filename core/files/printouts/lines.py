@@ -43,4 +43,6 @@ def split_row(line: str) -> tuple[str, list[str]]:
     start = len(words)
     while start and _NUMBER.fullmatch(words[start - 1]):
         start -= 1
+    if start == 0 and words and words[0].isalpha():  # A variable may be called inf.
+        start = 1
     return " ".join(words[:start]), words[start:]

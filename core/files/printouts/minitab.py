@@ -36,7 +36,9 @@ def _read(block: Block) -> list[PrintedModel]:
     if block.find(r"for Transformed Response"):
         power = block.find(r"^(?:Rounded )?λ (?:= )?(\S+)$")
         response = f"Box-Cox({response}, {power[1] if power else '?'})"
-    formula = formula_from(response, names or (title[2].replace(";", ",").split(", ") if title else []))
+    if title and len(names) != size.count:  # A factor's heading breaks up the table.
+        names = title[2].replace(";", ",").split(", ")
+    formula = formula_from(response, names)
     weight = block.find(r"^(?:Weights|Weighted analysis using weights in) (\S.*)")
     return [PrintedModel("Minitab", size, route, response, formula, weights=weight[1] if weight else "")]
 

@@ -59,7 +59,7 @@ class PrintedModel:
 
 def formula_from(response: str, coefficients: Iterable[str]) -> str:
     """`y ~ a + b` from the names in a table of coefficients; empty if there are none."""
-    names = [name for name in coefficients if name]
+    names = dict.fromkeys(name for name in coefficients if name)
     terms = " + ".join(name for name in names if name not in _INTERCEPTS)
     if not response:
         return terms

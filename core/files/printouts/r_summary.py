@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 from core.files.printouts import sizes
 from core.files.printouts.block import Block, Layout
@@ -20,6 +21,7 @@ _TABLE_END = re.compile(
     r"Signif\. codes|Residual standard error|\(Dispersion|Multiple R|F-statistic|Null dev"
 )
 _DEFAULT_DIGITS = 4
+_FEWEST_DIGITS = 3
 
 
 class CoefficientsOnly(InputError):
@@ -27,7 +29,7 @@ class CoefficientsOnly(InputError):
 
     def __init__(self, formula: str) -> None:
         super().__init__(
-            f"The R printout of {quoted(formula)} has no “Residual standard error” line. "
+            f"The R printout of {quoted(formula)} shows no residual standard error with its df. "
             "Paste all of the fit's summary()."
         )
         self.formula = formula
@@ -156,7 +158,9 @@ def _printed_glm(block: Block, call: Call) -> tuple[sizes.Size, Route]:
     deviance = block.need(r"^Residual Deviance: (\S+) AIC", "its “Residual Deviance” line")
     intercept = True if block.find(r"^\(Intercept\)") else call.intercept
     size = sizes.from_total(block.count(dfs), dfs.string, block.count(dfs, 2), dfs.string, intercept)
-    return size, tightest([from_rss(_rounded(block.figure(deviance), _DEFAULT_DIGITS))])
+    witnesses = matches(r"(?:^Null Deviance|AIC): -?([\d.,]+)", block.lines)
+    digits = max([_FEWEST_DIGITS, *(_significant(witness[1]) for witness in witnesses)])
+    return size, tightest([from_rss(_rounded(block.figure(deviance), min(digits, _DEFAULT_DIGITS)))])
 
 
 def _printed_nls(block: Block) -> tuple[sizes.Size, Route]:
@@ -177,7 +181,8 @@ def _significant(number: str) -> int:
 
 def _rounded(figure: Figure, digits: int) -> Figure:
     """R prints 78730 for four digits: such final zeros are not digits."""
-    return replace(figure, digits=max(digits, _significant(f"{figure.value:f}")))
+    digits = max(digits, _significant(f"{figure.value:f}"))
+    return replace(figure, rounding=Decimal(5).scaleb(figure.value.adjusted() - digits))
 
 
 LAYOUT = Layout(

@@ -2,20 +2,24 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 
+from core import limits
 from core.files.printouts import sizes
 from core.files.printouts.block import Block, Layout
-from core.files.printouts.lines import matches, split_row
+from core.files.printouts.lines import first, split_row
 from core.files.printouts.model import PrintedModel, formula_from
 from core.files.printouts.r_calls import Call, printed_object, printed_objects, response_of, words_of
 from core.files.printouts.refusals import not_least_squares
-from core.files.printouts.routes import as_loglik, from_rss, from_variance, tightest
+from core.files.printouts.routes import Figure, as_loglik, from_rss, from_variance, tightest
+from core.numbers import Reading
 
 _ONE = r"^Df Sum Sq Mean Sq"
 _TYPE_II = r"^Sum Sq Df F value"  # car::Anova, whose degrees of freedom need not add up to n − 1.
 _SEVERAL = r"^Res\.Df (?:RSS|Res\.Sum Sq) "
 # Fits whose tables cannot be told from those of lm.
 _LOOKALIKES = {"rlm", "lmrob", "ivreg", "gam", "plm"}
+_ROUNDED_TWICE = Decimal("1.1")  # 0.445 becomes 0.45, and then 0.5.
 
 
 def _read_anova(block: Block) -> list[PrintedModel]:
@@ -37,7 +41,6 @@ def _one(block: Block) -> PrintedModel:
     residuals = block.need(pattern, "a whole Residuals row")
     df = block.count(residuals)
     size = sizes.without_n(df, residuals.string)
-    routes = [from_rss(block.figure(residuals, 2))]
     rows = block.lines[block.lines.index(header.string) + 1 : block.lines.index(residuals.string)]
     # Indented contrasts from `split =` repeat the degrees of freedom of their term.
     terms = [(label, figures) for label, figures in map(split_row, rows) if ": " not in label]
@@ -45,8 +48,9 @@ def _one(block: Block) -> PrintedModel:
     response = named[1] if named else response_of(call.formula)
     formula = formula_from(response, [label for label, _ in terms] or ["Intercept"])
 
+    routes = [from_rss(_in_column(block, residuals, 2, _column(terms, 1 if sequential else 0)))]
     if sequential:
-        routes.append(from_variance(block.figure(residuals, 3), df))
+        routes.append(from_variance(_in_column(block, residuals, 3, _column(terms, 2)), df))
         dfs = [figures[0] for _, figures in terms if len(figures) >= 3 and figures[0].isdecimal()]
         explicit = call.formula and "." not in words_of(call.formula)
         if len(dfs) == len(terms) and not (explicit and words_of(call.formula) != words_of(formula)):
@@ -63,15 +67,19 @@ def _one(block: Block) -> PrintedModel:
 
 def _several(block: Block) -> list[PrintedModel]:
     rows: list[re.Match[str]] = []
-    for line in block.after(_SEVERAL):
+    below = block.after(_SEVERAL)
+    for line in below:
         # Every row but the first goes on to its change in df, which shows that the RSS is whole.
         row = re.match(r"(\d+) ([\d.,e+]+) (\S+)" + (r" \S" if rows else "$"), line)
         if not row or row[1] != str(len(rows) + 1):
             break
         rows.append(row)
-    heading = " ".join(block.lines[: -len(block.after(_SEVERAL)) - 1])
-    formulas = [formula.strip() for formula in re.split(r"\bModel +\d+:", heading)[1:]]
-    if len(rows) < 2 or len(formulas) not in (0, len(rows)) or (split_row(line)[0] == "" and not row):
+    if len(rows) > limits.CANDIDATES:
+        raise block.error(f"holds more than {limits.CANDIDATES} models", "That is the limit for a worksheet.")
+    heading = block.lines[: len(block.lines) - len(below) - 1] or block.before[-len(rows) :]
+    formulas = [formula.strip() for formula in re.split(r"\bModel \d+:", " ".join(heading))[1:]]
+    lost = first(rf"^(?:{len(rows) + 1}|{len(rows) + 2}) \d", below[len(rows) : len(rows) + 1])
+    if len(rows) < 2 or len(formulas) not in (0, len(rows)) or lost:
         raise block.lacks("a row or a formula for some of its models")
     objects = printed_objects(block)
     if len(objects) != len(rows):
@@ -80,10 +88,25 @@ def _several(block: Block) -> list[PrintedModel]:
     models = []
     for row, (label, call), formula in zip(rows, objects, formulas or [""] * len(rows), strict=True):
         size = sizes.without_n(block.count(row, 2), row.string)
-        route = tightest([from_rss(block.figure(row, 3))])
+        route = tightest([from_rss(_in_column(block, row, 3, [other[3] for other in rows]))])
         label = label or ("" if formula else f"Model {row[1]}")
         models.append(PrintedModel("R", size, route, response_of(formula), formula, label, call.weights))
     return models
+
+
+def _column(rows: list[tuple[str, list[str]]], index: int) -> list[str]:
+    return [figures[index] for _, figures in rows if len(figures) > index and figures[index][-1].isdecimal()]
+
+
+def _in_column(block: Block, row: re.Match[str], group: int, column: list[str]) -> Figure:
+    """R rounds a column to one decimal place, then formats it, which may round again or pad with zeros.
+
+    So 2.26e-10 can show as 2.0000e-10. The place is at most that of the column's last digit other than 0.
+    """
+    figure = block.figure(row, group)
+    values = [figure.value, *(block.number(text, row.string) for text in column)]
+    place = min([Decimal("0.5"), *(Reading(value.normalize()).half_unit for value in values if value)])
+    return replace(figure, rounding=max(place, figure.half_unit * _ROUNDED_TWICE))
 
 
 def _read_loglik(block: Block) -> list[PrintedModel]:
@@ -91,7 +114,7 @@ def _read_loglik(block: Block) -> list[PrintedModel]:
     label, call = printed_object(block)
     options = " ".join([*block.before[-1:], *(f"{name}={value}" for name, value in call.arguments.items())])
     by_default = call.function in ("lmer", "lme", "gls") and not re.search(r"REML ?= ?F|\bML\b", options)
-    if by_default or any(matches(r"logLik\(.{0,100}REML ?= ?T", block.before[-1:])):
+    if by_default or first(r"logLik\(.{0,100}REML ?= ?T", block.before[-1:]):
         raise not_least_squares("logLik of a REML fit")
     size = sizes.with_count_only("k", block.count(line, 2), line.string)
     route = as_loglik(block.figure(line))

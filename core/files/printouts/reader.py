@@ -7,7 +7,7 @@ from pathlib import Path
 from core import limits
 from core.files.printouts import excel, gretl, minitab, r_summary, r_tables, spss, stata, statsmodels
 from core.files.printouts.block import Block, Layout
-from core.files.printouts.lines import plain_lines
+from core.files.printouts.lines import plain_lines, split_row
 from core.files.printouts.model import PrintedModel
 from core.files.printouts.r_calls import assignments
 from core.files.printouts.refusals import refuse_other_fits
@@ -91,15 +91,22 @@ def _read_models(lines: Sequence[str]) -> list[PrintedModel]:
 
 def _starts(lines: Sequence[str]) -> dict[int, Layout]:
     """The line on which each printout starts."""
-    starts: dict[int, Layout] = {}
-    current, seen = None, set[int]()
+    runs: list[tuple[int, Layout, list[int]]] = []
     for index, match in enumerate(map(_ANY_LANDMARK.match, lines)):
         if not match or not match.lastgroup:
             continue
         layout, turn = _LANDMARKS[int(match.lastgroup.removeprefix("landmark"))]
-        if layout is not current or turn == 0 or (turn <= max(seen) if layout.ordered else turn in seen):
-            starts[index], current, seen = layout, layout, set()
-            if len(starts) > _MOST_PRINTED:
-                raise InputError(_TOO_MANY)
-        seen.add(turn)
-    return starts
+        seen = runs[-1][2] if runs and runs[-1][1] is layout else []
+        if seen and turn > 0 and (turn > seen[-1] if layout.ordered else turn not in seen):
+            seen.append(turn)
+        else:
+            runs.append((index, layout, [turn]))
+        if len(runs) > _MOST_PRINTED:
+            raise InputError(_TOO_MANY)
+    return {index: layout for index, layout, turns in runs if not _is_remark(turns, lines[index : index + 3])}
+
+
+def _is_remark(turns: list[int], lines: Sequence[str]) -> bool:
+    """A lone line such as “Response: yield” with no figures near it is the user's own note."""
+    figures = re.search(r" -?[\d.]", lines[0]) or any(len(split_row(line)[1]) > 1 for line in lines)
+    return len(turns) == 1 and turns[0] > 0 and not figures

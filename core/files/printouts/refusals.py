@@ -52,7 +52,7 @@ _SIGNATURE = re.compile(
             r"npar (?:AIC|Sum Sq)|numDF denDF|Sum Sq Mean Sq NumDF",
             r"Family: (?!gaussian|Gaussian)\S+(?: \( ?\w+ ?\))?$|Model: (?!gaussian)\S+ link: ",
             r"\(Dispersion parameter for (?!gaussian )",
-            r"Approximate significance of smooth terms",
+            r"Approximate significance of smooth terms|R-sq\.\(adj\) = |Residual Std\. Error \d",
             r"Robust residual standard error|Wald test: \S+ on ",
             r"Instrumented: |Endogenous: |Instrumental.variables.{0,10} regression",
             r"Two-stage Least Squares Analysis",

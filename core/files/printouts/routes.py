@@ -20,7 +20,7 @@ _ARITHMETIC = 1e-6  # Programs' own figures can differ from each other by this s
 class Figure:
     value: Decimal
     line: str
-    digits: int | None = None  # The significant digits, where zeros may stand in for the rest.
+    rounding: Decimal = Decimal(0)  # How far off it may be, where that is more than its digits suggest.
 
     @property
     def text(self) -> str:
@@ -28,10 +28,7 @@ class Figure:
 
     @property
     def half_unit(self) -> Decimal:
-        printed = Reading(self.value).half_unit
-        if self.digits is None:
-            return printed
-        return max(printed, Decimal(5).scaleb(self.value.adjusted() - self.digits))
+        return max(Reading(self.value).half_unit, self.rounding)
 
     @property
     def range(self) -> Range:

@@ -1,10 +1,11 @@
 """SPSS and PSPP: REGRESSION, with one model or a hierarchy of them in each table."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from core.files.printouts import sizes
 from core.files.printouts.block import Block, Layout
-from core.files.printouts.lines import matches, split_row
+from core.files.printouts.lines import first, matches, split_row
 from core.files.printouts.model import PrintedModel, formula_from
 from core.files.printouts.residual_row import residual_route
 from core.files.printouts.routes import Figure
@@ -12,11 +13,16 @@ from core.files.printouts.routes import Figure
 _SUMMARY = r"^(?:\S+ )?(?:Model )?R R Square"
 _ANOVA = r"^.{0,40}Sum of Squares df Mean Square"
 _COEFFICIENTS = r"^.{0,40}Unstandardized Coefficients"
+_NEXT_RUN = r"^(?:Regression$|REGRESSION|Descriptive Statistics|Correlations[a-z,]{0,5}$|Variables Entered/)"
 _NUMBER = r"[\d.,]\S*"
 
 
 def _read(block: Block) -> list[PrintedModel]:
     block.need(_ANOVA, "its ANOVA table")
+    # The next run's opening tables have footnotes about its own weights and response.
+    if following := first(_NEXT_RUN, block.after(_ANOVA)):
+        end = block.lines.index(following.string, len(block.lines) - len(block.after(_ANOVA)))
+        block = replace(block, lines=block.lines[:end])
     below = block.after(_ANOVA)
     regressions = list(matches(rf"(?:^|(\d) |\D )Regression {_NUMBER} (\d\S*)", below))
     residuals = list(matches(rf"^Residual (?P<ss>{_NUMBER}) (?P<df>\S+) (?P<ms>\S+)$", below))

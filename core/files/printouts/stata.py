@@ -18,6 +18,8 @@ _NOT_A_MODEL = r"margin|Adjusted predictions|(?:Mean|Proportion|Total|Ratio) est
 
 
 def _read(block: Block) -> list[PrintedModel]:
+    if first(r"^(?:\(1\)|_nl_1) ", block.lines[1:2]):
+        return []  # The table of `lincom` or `nlcom`.
     observations = block.need(_OBSERVATIONS, "its “Number of obs”")
     title = block.lines[0].partition("Number of obs")[0].strip() or " ".join(block.before[-1:])
     if re.search(_NOT_A_MODEL, title):
@@ -61,9 +63,7 @@ def _estimated(block: Block) -> list[str]:
         name, figures = split_row(line)
         if len(figures) >= 5:
             # A numbered level or a lag stands under its variable's name.
-            names.append(
-                name if (name[:1].isalpha() and not name.endswith(".")) or name == "_cons" else factor
-            )
+            names.append(name if re.search(r"[^\W\d]", name) and not name.endswith(".") else factor)
         elif not figures and "(" not in line:
             factor = name
         if name == "_cons":

@@ -79,7 +79,7 @@ LAYOUT = Layout(
     (
         r"(?:OLS|WLS|GLS|GLSAR|Logit|Probit|QuantReg|[A-Z][\w ]{0,30} Model) Regression Results$"
         r"|Results: (?:\w+ least squares|Generalized linear model)$",
-        r"Dep\. Variable: ",
+        r"Dep\. Variable: |Dependent Variable: .* [A-Z][\w-]{2,20}: ",
         r"Model: \S+ [A-Z][^~]*:",
         r"No\. Observations: ",
         r"Df Residuals: ",

@@ -1,0 +1,375 @@
+"""Expected figures are those of R's fitted objects, in truth.csv; sources/ holds the scripts."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core import limits
+from core.files.printouts import read_printout, read_printout_file
+from core.numbers import read_number
+from core.work import InputError
+from core.worksheet import Measure
+
+DATA = Path(__file__).parents[3] / "data" / "printouts"
+TRUTH = {
+    row["fit"]: (int(row["n"]), int(row["p"]), float(row["rss"]))
+    for row in csv.DictReader((DATA / "truth.csv").read_text(encoding="utf-8").splitlines())
+}
+TRUTH["rescaled"] = (40, 3, TRUTH["weighted"][2] / 3)  # Stata scales the weights, 1 to 5, to a mean of 1.
+TRUTH["repeated"] = (2000, 3, TRUTH["plane"][2] * 50)
+
+# The files that print each fit, or each pair of fits.
+FILES = {
+    "line": "r_line",
+    "plane": "r_plane r_aliased r_correlation r_comma r_glm r_glm_dispersion r_glm_print statsmodels_plane "
+    "statsmodels_summary2 statsmodels_notebook statsmodels_aliased statsmodels_clustered statsmodels_glm "
+    "statsmodels_glm_summary2 gretl_plane gretl_clustered gretl_quarterly gretl_pooled excel_plane "
+    "stata_plane stata_robust stata_clustered minitab_plane minitab_old",
+    "mean": "r_mean gretl_mean",
+    "soil": "r_soil r_wrapped r_anova r_aov",
+    "origin": "r_origin r_glm_origin r_console_origin statsmodels_origin gretl_origin pspp_origin "
+    "spss_origin excel_origin stata_origin minitab_origin",
+    "gappy": "r_gappy gretl_gappy",
+    "big": "r_big r_anova_big gretl_big pspp_big",
+    "weighted": "r_weighted r_glm_weighted r_nls_weighted r_nls_print_weighted gretl_weighted spss_weighted "
+    "minitab_weighted",
+    "rescaled": "stata_weighted",
+    "repeated": "stata_repeated",
+    "power": "r_power r_nls_print gretl_power",
+    "line plane": "r_anova_several r_console pspp_two spss_hierarchy",
+    "power plane": "r_anova_nls",
+}
+FITS = {name: fits.split() for fits, names in FILES.items() for name in names.split()}
+WITHOUT_N = {"r_anova_several", "r_anova_nls", "r_nls_print", "r_nls_print_weighted"}
+# Nothing else in these tables shows that a row was lost.
+UNCHECKED = {"r_anova", "r_aov", "r_anova_big", "r_power", "r_nls_weighted"}
+
+
+def text_of(*names):
+    return "\n".join((DATA / f"{name}.txt").read_text(encoding="utf-8") for name in names)
+
+
+def only(text):
+    (model,) = read_printout(text)
+    return model
+
+
+def holds(model, fit):
+    """Whether the candidate, read as the worksheet reads it, has the fit's n and p and allows its RSS."""
+    n, p, rss = TRUTH[fit]
+    candidate = model.candidate(n)
+    reading = read_number(candidate.value, ".")
+    usual = float(reading.value - reading.half_unit), float(reading.value + reading.half_unit)
+    low, high = candidate.printed.bounds or usual
+    assert low <= float(reading.value) <= high
+    truth = (rss / (n - p)) ** 0.5 if candidate.measure is Measure.SIGMA else rss
+    return (candidate.n, candidate.count) == (str(n), str(p)) and low <= truth <= high
+
+
+def assert_reads(text, fits):
+    models = read_printout(text)
+    assert [holds(model, fit) for model, fit in zip(models, fits, strict=True)] == [True] * len(fits)
+    return models
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_each_layout_gives_the_fitted_figures(name):
+    for model in assert_reads(text_of(name), FITS[name]):
+        assert (model.n is None) == (name in WITHOUT_N)
+        assert model.response in ("crop", "big") or name in ("r_aov", "excel_plane", "excel_origin")
+        assert model.program.lower() == name.partition("_")[0]
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace(" -", " −"),
+        lambda text: "\n".join(f"## {line}" for line in text.splitlines()),
+        lambda text: "``` r\n" + "\n".join(f"#> {line}" for line in text.splitlines()) + "\n```",
+        lambda text: "\n\n".join(" ".join(line.split()) for line in text.splitlines()),
+        lambda text: f"Hello, here are models 1,2 of 40 plots:\n{text}\nIs a robust or mixed fit better?",
+        lambda text: f"Coefficients:\nUnits: kg\nThanks.\n{text}\nDependent variable: crop",
+    ],
+)
+def test_the_way_of_pasting_changes_nothing(paste):
+    for name in FITS:
+        assert read_printout(paste(text_of(name))) == read_printout(text_of(name)), name
+
+
+@pytest.mark.parametrize("name", ["gretl_plane", "gretl_quarterly", "spss_hierarchy", "minitab_plane"])
+def test_decimal_commas(name):
+    text = text_of(name)
+    swapped = "".join("," if c == "." and text[i + 1].isdigit() else c for i, c in enumerate(text))
+    assert_reads(swapped, FITS[name])
+
+
+def test_several_programs_in_one_paste():
+    names = ["stata_robust", "r_line", "excel_origin", "spss_hierarchy", "gretl_big", "minitab_old"]
+    names += ["statsmodels_summary2", "pspp_big", "stata_origin", "r_anova", "minitab_origin"]
+    assert_reads(text_of(*names), [fit for name in names for fit in FITS[name]])
+
+
+@pytest.mark.parametrize(
+    ("name", "weights"),
+    [
+        ("r_plane", ""),
+        ("r_weighted", "w"),
+        ("r_glm_weighted", "w"),
+        ("r_nls_print_weighted", "?"),
+        ("r_nls_weighted", None),
+        ("r_anova", None),
+        ("r_console_origin", ""),
+        ("statsmodels_glm", ""),
+        ("statsmodels_wls", "?"),
+        ("gretl_weighted", "w"),
+        ("spss_weighted", "w"),
+        ("minitab_weighted", "w"),
+        ("stata_weighted", "w (as Stata scales it)"),
+    ],
+)
+def test_weights(name, weights):
+    assert only(text_of(name)).candidate(40).printed.weights == weights
+
+
+def test_names():
+    assert [model.name for model in read_printout(text_of("r_console"))] == ["m1", "m2"]
+    assert [model.name for model in read_printout(text_of("spss_hierarchy", "excel_plane"))] == [
+        "crop ~ water",
+        "crop ~ water + sun",
+        "water + sun",
+    ]
+
+
+def test_a_name_is_not_taken_from_a_run_of_commands():
+    models = read_printout("summary(a)\nsummary(b)\n" + text_of("r_line", "r_plane"))
+    assert [model.name for model in models] == ["crop ~ water", "crop ~ water + sun"]
+
+
+def test_evidence_names_each_line():
+    sigma = "Residual standard error: 4.14 on 37 degrees of freedom"
+    n, p, rss = only(text_of("r_plane")).evidence
+    assert (n.figure, n.line) == ("n = 40 (37 residual degrees of freedom + 3 coefficients)", sigma)
+    assert p.figure.startswith("p = 3 ")
+    assert rss.figure.startswith("RSS ≈ 634 ") and rss.line == sigma
+
+
+def test_final_zeros_from_r_are_not_digits():
+    candidate = only(text_of("r_big")).candidate()
+    assert (candidate.value, candidate.printed.bounds) == ("86940", (86935, 86945))
+
+
+@pytest.mark.parametrize(("name", "value"), [("gretl_big", "86935.57"), ("statsmodels_summary2", "634.100")])
+def test_the_tightest_figure_is_used(name, value):
+    assert only(text_of(name)).candidate().value == value
+
+
+@pytest.mark.parametrize(("name", "value"), [("r_loglik", "-112.0241"), ("statsmodels_wls", "-116.26")])
+def test_a_likelihood_stays_one(name, value):
+    candidate = only(text_of(name)).candidate(40)
+    assert (candidate.measure, candidate.value, candidate.count) == (Measure.LOGLIK, value, "4")
+
+
+def test_n_fills_only_a_gap():
+    assert only(text_of("r_gappy")).candidate(99).n == "37"
+    line, _ = read_printout(text_of("r_anova_several"))
+    with pytest.raises(InputError, match="does not show n for “crop ~ water”"):
+        line.candidate()
+    with pytest.raises(InputError, match="more than the printout's 38 residual"):
+        line.candidate(38)
+    with pytest.raises(InputError, match="limit"):
+        line.candidate(10**13)
+
+
+def test_one_fit_printed_in_several_ways_is_one_model():
+    assert_reads(text_of("r_anova", "r_soil", "r_soil", "r_aov"), ["soil"])
+    assert_reads(text_of("r_loglik", "r_plane"), ["plane"])
+    by_name = "Call:\nlm(formula = crop ~ water, data = d)\nCoefficients:\n(Intercept) water\n20.561 3.003\n"
+    assert_reads(by_name + text_of("r_line"), ["line"])
+    with pytest.raises(InputError, match="summary"):
+        read_printout(by_name + text_of("r_plane"))
+
+
+def test_one_summary_gives_n_to_a_whole_anova_table():
+    assert [model.n for model in read_printout(text_of("r_anova_several", "r_plane"))] == [40, 40]
+
+
+def test_fits_that_agree_to_the_printed_digits_stay_apart():
+    assert len(read_printout(text_of("r_line") + text_of("r_line").replace("water", "rain"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("r_logistic", "binomial.*log-likelihood with k"),
+        ("r_deviance", "binomial"),
+        ("r_quasi", "quasi.*no maximized"),
+        ("r_negbin", "negative binomial"),
+        ("r_rlm", "robust"),
+        ("r_gls", "REML"),
+        ("r_lme", "mixed"),
+        ("r_strata", "mixed"),
+        ("r_gam", "smoothed"),
+        ("r_loess", "smoothed"),
+        ("statsmodels_logit", "logistic"),
+        ("statsmodels_poisson", "non-Gaussian"),
+        ("statsmodels_rlm", "robust"),
+        ("statsmodels_quantile", "quantile"),
+        ("statsmodels_gls", "generalized"),
+        ("statsmodels_mixed", "REML"),
+        ("gretl_logit", "logistic"),
+        ("gretl_lad", "quantile"),
+        ("gretl_tsls", "instrumental"),
+        ("gretl_ar1", "generalized"),
+        ("gretl_panel", "fixed-effects"),
+        ("pspp_logistic", "logistic"),
+    ],
+)
+def test_other_fits_are_refused_wherever_they_stand(name, says):
+    for good in ("r_line", "statsmodels_plane", "gretl_plane", "pspp_two", "stata_plane"):
+        for paste in (text_of(name), text_of(good, name), text_of(name, good)):
+            with pytest.raises(InputError, match=says):
+                read_printout(paste)
+
+
+@pytest.mark.parametrize(
+    ("title", "says"),
+    [
+        ("Logistic regression", "logistic"),
+        ("Fixed-effects (within) regression", "fixed-effects"),
+        ("Random-effects GLS regression", "mixed"),
+        ("Instrumental variables 2SLS regression", "instrumental"),
+        ("Robust regression", "robust"),
+        ("Median regression", "quantile"),
+        ("Mixed-effects REML regression", "REML"),
+        ("Tobit regression", "censored"),
+        ("Linear regression, absorbing indicators", "fixed-effects"),
+    ],
+)
+def test_other_stata_commands_are_refused(title, says):
+    with pytest.raises(InputError, match=says):
+        read_printout(text_of("stata_plane") + text_of("stata_robust").replace("Linear regression", title))
+
+
+@pytest.mark.parametrize("commands", ["logLik(m, REML = TRUE)", "m <- gls(crop ~ water, d)\nlogLik(m)"])
+def test_a_likelihood_is_refused_if_its_command_shows_reml(commands):
+    with pytest.raises(InputError, match="REML"):
+        read_printout(f"{commands}\n{text_of('r_loglik_reml')}")
+
+
+def test_rlm_is_refused_without_its_call():
+    with pytest.raises(InputError, match="robust"):
+        read_printout(text_of("r_rlm").partition("data = d)")[2])
+
+
+def test_minitab_lack_of_fit_is_not_the_error():
+    split = "  Lack-of-Fit 30 500.0 16.67 0.87 0.637\n  Pure Error 7 134.1 19.16\nTotal"
+    assert_reads(text_of("minitab_plane").replace("Total", split), ["plane"])
+
+
+def test_the_next_spss_run_does_not_lend_its_weights():
+    opening = "Descriptive Statisticsa\na. Weighted Least Squares Regression - Weighted by w\n"
+    models = read_printout(text_of("spss_origin") + opening + text_of("spss_weighted"))
+    assert [model.weights for model in models] == ["", "w"]
+
+
+def test_zeros_that_pad_an_anova_column_are_not_digits():
+    low, high = only(text_of("r_anova_padded")).candidate().printed.bounds
+    assert low < TRUTH["plane"][2] / 1e12 < high
+
+
+def test_an_rss_that_prints_as_zero_is_refused():
+    with pytest.raises(InputError, match="no RSS above zero"):
+        read_printout(text_of("r_mean").replace("error: 8.31", "error: 0"))
+
+
+def test_limits_and_files(tmp_path):
+    path = tmp_path / "fit.txt"
+    with pytest.raises(InputError, match=r"Could not read “fit\.txt”"):
+        read_printout_file(path)
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        path.write_text(text_of("r_line").replace("crop", "größe"), encoding=encoding)
+        assert [model.response for model in read_printout_file(path)] == ["größe"]
+    path.write_bytes(b"x" * (limits.PRINTOUT_BYTES + 1))
+    with pytest.raises(InputError, match="1 MB"):
+        read_printout_file(path)
+    with pytest.raises(InputError, match="more than 200 models"):
+        read_printout("\n".join(f"'log Lik.' -{i}.5 (df=3)" for i in range(201)))
+    with pytest.raises(InputError, match="No regression printout"):
+        read_printout("")
+
+
+def read_or_refuse(text):
+    try:
+        return read_printout(text)
+    except InputError as error:
+        assert str(error).endswith(".") and "\n" not in str(error)
+        return ()
+
+
+@pytest.mark.parametrize("name", sorted(FITS.keys() - UNCHECKED))
+def test_a_lost_line_never_gives_wrong_figures_or_hides_a_model(name):
+    lines = text_of(name).splitlines()
+    for i, line in enumerate(lines):
+        # A command, or PSPP's row for it, can be the only sign of an intercept.
+        if not line.startswith((">", "|(Constant)")):
+            models = read_or_refuse("\n".join(lines[:i] + lines[i + 1 :]))
+            assert not models or all(holds(*pair) for pair in zip(models, FITS[name], strict=True)), line
+
+
+@pytest.mark.parametrize("name", FITS)
+def test_a_paste_cut_short_never_gives_wrong_figures(name):
+    text = text_of(name)
+    for end in range(0, len(text), 7):
+        assert all(map(holds, read_or_refuse(text[:end]), FITS[name])), text[:end]
+
+
+WORDS = [
+    "",
+    "0",
+    "-1",
+    "NA",
+    "nan",
+    "1e999",
+    "1e-200",
+    "9" * 70,
+    "10" * 9,
+    ",",
+    ".",
+    "(",
+    ")",
+    "1,234",
+    "²",
+    "٣",
+]
+
+
+@settings(max_examples=400)
+@given(st.data())
+def test_mutated_text_gives_usable_models_or_a_message(data):
+    names = data.draw(st.lists(st.sampled_from(sorted(FITS)), min_size=1, max_size=2))
+    words = text_of(*names).replace("\n", " \n ").split(" ")
+    places = [i for i, word in enumerate(words) if word]
+    for _ in range(data.draw(st.integers(1, 6))):
+        words[data.draw(st.sampled_from(places))] = data.draw(st.sampled_from(WORDS) | st.text(max_size=4))
+    for model in read_or_refuse(" ".join(words)):
+        candidate = model.candidate(limits.OBSERVATIONS)
+        assert 0 < int(candidate.count) < int(candidate.n)
+        assert read_number(candidate.value, ".").value > 0
+
+
+@given(st.text())
+def test_arbitrary_text_holds_no_model(text):
+    assert read_or_refuse(text) == ()
+
+
+@pytest.mark.parametrize(
+    "piece", ["(", "1,", "a ", "Model: a A", "Source DF ", "# ", "x <- (\n", "1 2 3 4\n"]
+)
+def test_a_megabyte_of_repetition_is_survived(piece):
+    filler = (piece * (900 // len(piece)) + "\n") * 1000
+    assert read_or_refuse("Call:\nlm(formula = y ~ x\nCoefficients:\nEstimate\n" + filler) == ()
