@@ -5,8 +5,9 @@ import numpy as np
 from core.findings import Finding, Severity
 from core.phrases import counted, listed, quoted
 from core.regression.cells import Cells, Indices, named_rows
-from core.regression.formula import Formula, Role
+from core.regression.formula import Formula
 from core.regression.syntax import FormulaError, Span, quote
+from core.regression.terms import Role
 from core.table import Column, Kind, Table
 
 _MISSING_CODES = (-999999, -99999, -9999, -999.99, -999.9, -999, -99.99, -99.9, -99, 999, 9999, 99999, 999999)
@@ -27,20 +28,18 @@ def require_numbers(
     column: Column, table: Table, use: str, span: Span | None = None, aside: str = ""
 ) -> None:
     name = quoted(column.name)
+    example = f", such as {quoted(column.texts[0])}" if column.texts else ""
     as_groups = f"write factor({quote(column.name)}) as a term"
     if column.kind is Kind.OTHER_DATE:
         code = "other-date"
-        example = listed(map(quoted, column.texts[:1]))
-        problem = f"{name} holds dates in a spelling that is not read, such as {example}."
+        problem = f"{name} holds dates in a spelling that is not read{example}."
         remedy = f"Write them as year-month-day, like 2024-03-31. For one level a date, {as_groups}."
     elif column.kind is Kind.LABEL:
         code, problem = "row-labels", f"{name} holds row labels, which are not measurements."
         remedy = f"Change the column's kind if it is data, or {as_groups}."
     elif column.numbers is None:
         code = "text-column"
-        problem = (
-            f"{name} holds text, such as {listed(map(quoted, column.texts[:2]))}, but {use} needs numbers."
-        )
+        problem = f"{name} holds text{example}, but {use} needs numbers."
         remedy = "Use a column of numbers, or change this column's kind."
     elif len(strays := _stray_rows(column, table)):
         assert column.codes is not None

@@ -14,10 +14,12 @@ from core.phrases import quoted
 from core.regression.cache import Recent
 from core.regression.cells import Cells, Floats, Indices
 from core.regression.expressions import Expression
-from core.regression.formula import Formula, Role, Variable, too_wide
+from core.regression.formula import Formula
 from core.regression.least_squares import LARGEST, block_rows, combined, triangle_of
-from core.regression.products import Centering, Combination, Product
+from core.regression.products import Centering, Combination, Product, multiplied
 from core.regression.rows import Sample
+from core.regression.syntax import FormulaError
+from core.regression.terms import Role, Variable, too_wide
 from core.regression.variables import (
     Factor,
     Quantity,
@@ -131,8 +133,7 @@ def triangles(
     """
     union = list(dict.fromkeys(column for design in designs for column in design.layout))
     saves = len(union) ** 2 < sum(len(design.layout) ** 2 for design in designs)
-    # A response that overflows would spoil the columns after it, and is refused later.
-    if saves and designs[0].sample.n > _SHARE_FROM_ROWS and all(d.target.size < LARGEST for d in designs):
+    if saves and designs[0].sample.n > _SHARE_FROM_ROWS:
         stages = zip(subsets, shares(part(tick, 0, 0.9), len(subsets)), strict=True)
         whole = [triangle(union, designs[0].sample, subset, stage) for subset, stage in stages]
         place = {column: index for index, column in enumerate(union)}
@@ -181,9 +182,10 @@ class Designer:
                     parts[variable] = self._parts(variable, factors.get(variable))
             choices = [[parts[v][i] for i in used] for v, used in zip(term.variables, coding, strict=True)]
             start = len(columns)
+            tick(0)
             for chosen in product(*reversed(choices)):  # The first variable changes fastest.
                 names.append(":".join(name for name, _ in reversed(chosen)))
-                columns.append(reduce(Product.times, (column for _, column in chosen)))
+                columns.append(multiplied([column for _, column in chosen]))
             held = tuple((v.label, factors[v]) for v in term.variables if v in factors)
             keys = frozenset(v.key for v in term.variables)
             terms.append(DesignTerm(term.label, keys, range(start, len(columns)), held))
@@ -229,12 +231,19 @@ class Designer:
         for offset in formula.offsets:
             values = finite_values(offset.expression, offset, sample)
             rest, size = rest - values, max(size, length(sample.weighted(values)))
+        if size > LARGEST:
+            raise out_of_range(formula.response, "large")
         shifted = y - middle(y, sample)
         roots = sample.root_weights
         mean = np.average(shifted, weights=None if roots is None else (roots / roots.max()) ** 2)
         spread = length(sample.weighted(shifted - mean))
         center = middle(rest, sample) if centered else 0.0
         return Target(formula.response, formula.offsets, center, size, spread * spread)
+
+
+def out_of_range(response: Variable, how: str) -> FormulaError:
+    problem = f"The values of {quoted(response.label)}, or their weights, are too {how} to square."
+    return FormulaError("out-of-range", problem, "Give them in other units.", response.span)
 
 
 def _codings(formula: Formula, factors: dict[Variable, Factor]) -> list[list[range]]:

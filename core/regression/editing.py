@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from core import limits
 from core.regression.expressions import FUNCTION_NAMES
-from core.regression.formula import Algebra, Variable, read_formula
+from core.regression.formula import read_formula
 from core.regression.names import Names
 from core.regression.syntax import TOKEN, Chain, FormulaError, Signed, parse_side, quote, spelling
+from core.regression.terms import Algebra, Variable
 from core.table import Column, Kind, Table
 from core.work import InputError
 from core.worksheet import FormulaCandidate

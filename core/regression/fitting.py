@@ -182,10 +182,11 @@ def _different_responses(models: dict[int, Model], names: dict[int, str], sample
         ours, theirs = responses[first].expression.values(cells), response.expression.values(cells)
         if (differ := ~np.isclose(ours, theirs, rtol=1e-15, atol=0)).any():
             at = int(differ.argmax())
+            digits = 6 if f"{ours[at]:.6g}" != f"{theirs[at]:.6g}" else 17
             problem = (
                 f"{clipped(names[first], 60)} has the response {quoted(responses[first].label)}, but "
                 f"{clipped(names[id], 60)} has {quoted(response.label)}: in row {sample.rows[at] + 1}, "
-                f"{ours[at]:.15g} against {theirs[at]:.15g}. "
+                f"{ours[at]:.{digits}g} against {theirs[at]:.{digits}g}. "
             )
             if set(response.expression.columns) == set(responses[first].expression.columns):
                 problem += (

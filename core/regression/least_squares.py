@@ -11,6 +11,8 @@ from core.work import Tick, unwatched
 # The share of its length that a column must keep apart from the ones before it. The last column of NIST's
 # Filip problem keeps 5e-8, and a truly aliased one about 1e-15.
 _LEAST_SHARE = 1e-11
+# A slab this small is factored on one thread and within the fastest cache, which halves the time.
+_SLAB_CELLS = 8192
 SMALLEST, LARGEST = 1e-150, 1e150  # Lengths whose squares can still be worked with.
 
 
@@ -29,6 +31,13 @@ def block_rows(width: int) -> int:
 
 
 def triangle_of(rows: Floats) -> Floats:
+    """R, with as many rows as `rows` has columns, or fewer."""
+    width = rows.shape[1]
+    height = _SLAB_CELLS // width
+    if len(rows) > height >= 3 * width:
+        whole = len(rows) // height * height
+        slabs = rows[:whole].T.reshape(width, -1, height).transpose(1, 2, 0)
+        return combined(np.asarray(np.linalg.qr(slabs, mode="r")).reshape(-1, width), rows[whole:])
     return np.asarray(np.linalg.qr(rows, mode="r"))
 
 

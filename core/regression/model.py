@@ -11,8 +11,8 @@ from core.findings import Finding, Severity
 from core.fit import Term
 from core.phrases import clipped, counted, listed, quoted
 from core.regression.cells import Cells, Floats
-from core.regression.design import Design, blocks, filled
-from core.regression.least_squares import LARGEST, SMALLEST, Solution, solve
+from core.regression.design import Design, blocks, filled, out_of_range
+from core.regression.least_squares import SMALLEST, Solution, solve, triangle_of
 from core.regression.syntax import FormulaError
 from core.work import Tick, unwatched
 
@@ -68,8 +68,8 @@ class Model:
             both = np.column_stack([estimates, uncenter[:, kept] @ solution.inverse])
             if aliased:
                 # Uncentering can put weight on an aliased column. Move it to the columns it repeats.
-                basis = self.triangle[:, kept] @ solution.inverse
-                repeats = solution.inverse @ (basis.T @ self.triangle[:, aliased])
+                upper = triangle_of(self.triangle[:, [*kept, *aliased]])[: self.p]
+                repeats = np.linalg.solve(upper[:, : self.p], upper[:, self.p :])
                 nothing = uncenter[:, aliased] - uncenter[:, kept] @ repeats
                 both -= nothing @ np.linalg.solve(nothing[aliased], both[aliased])
             s = solution.residual / math.sqrt(design.sample.n - self.p)
@@ -94,10 +94,9 @@ class Model:
 
 def fit_model(design: Design, triangle: Floats, tick: Tick = unwatched) -> Model:
     """Raises FormulaError if the fit has no finite BIC."""
-    target, n = design.target, design.sample.n
-    response = design.formula.response
-    if not (target.size < LARGEST and np.isfinite(triangle).all()):
-        raise _out_of_range(design, "large")
+    n, response = design.sample.n, design.formula.response
+    if not np.isfinite(triangle).all():
+        raise out_of_range(response, "large")
     model = Model(design, triangle, solve(triangle, design.rounding, _lower_terms_first(design), tick))
     if n <= model.p:
         problem = f"The model has {counted(len(design.columns), 'coefficient')} for {counted(n, 'row')}, "
@@ -108,7 +107,7 @@ def fit_model(design: Design, triangle: Floats, tick: Tick = unwatched) -> Model
         ) > 1:
             remedy += f" {quoted(widest.label)} alone takes {len(widest.columns):,}."
         raise FormulaError("too-few-rows", problem, remedy)
-    if model.solution.residual <= max(_EXACT * target.size, _LIKELY_ROUNDING * model.solution.rounding):
+    if fits_exactly(design, model.solution):
         problem = (
             f"The model fits {quoted(response.label)} exactly, apart from round-off, so it has no finite BIC."
         )
@@ -117,8 +116,13 @@ def fit_model(design: Design, triangle: Floats, tick: Tick = unwatched) -> Model
         )
         raise FormulaError("exact-fit", problem, remedy)
     if model.solution.residual < SMALLEST:
-        raise _out_of_range(design, "small")
+        raise out_of_range(response, "small")
     return model
+
+
+def fits_exactly(design: Design, solution: Solution) -> bool:
+    """Whether the residuals are no more than round-off."""
+    return solution.residual <= max(_EXACT * design.target.size, _LIKELY_ROUNDING * solution.rounding)
 
 
 def aliased_notes(model: Model) -> list[Finding]:
@@ -153,9 +157,3 @@ def _lower_terms_first(design: Design) -> list[int]:
     for index in range(len(design.columns)):
         place(index)
     return list(order)
-
-
-def _out_of_range(design: Design, how: str) -> FormulaError:
-    response = design.formula.response
-    problem = f"The values of {quoted(response.label)}, or their weights, are too {how} to square."
-    return FormulaError("out-of-range", problem, "Give them in other units.", response.span)

@@ -7,8 +7,8 @@ import numpy as np
 
 from core.regression.cells import Cells, Floats, Grid, Indices
 from core.regression.fitting import DataFits
-from core.regression.formula import Role
 from core.regression.model import Model
+from core.regression.terms import Role
 from core.table import Kind
 from core.work import Tick, unwatched
 
@@ -71,7 +71,7 @@ def diagnostics(model: Model, tick: Tick = unwatched) -> Diagnostics:
         observed_fitted=_thinned(fitted, observed, rows, residuals),
         identity_line=((low, low), (high, high)),
         residuals_fitted=_thinned(fitted, residuals, rows),
-        residuals_order=_thinned(rows + 1.0, residuals, rows),
+        residuals_order=_thinned((rows + 1).astype(np.float64), residuals, rows),
         residuals_normal=normal,
         normal_line=normal_line,
         response=formula.response_name,

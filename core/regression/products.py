@@ -32,6 +32,10 @@ class Product(NamedTuple):
     centered: tuple[Quantity, ...] = ()
 
     @property
+    def order(self) -> int:
+        return sum(power for _, power in self.powers)
+
+    @property
     def exponent(self) -> int:
         """`values` are in units of 2 to this power."""
         return sum(quantity.exponent * power for quantity, power in self.powers)
@@ -42,13 +46,6 @@ class Product(NamedTuple):
         magnified = sum(q.cancellation * power for q, power in self.powers if q in self.centered)
         magnified += sum(p.x.cancellation * degree for p, degree in self.degrees)
         return _ARITHMETIC_ERROR + _STORED_ERROR * magnified
-
-    def times(self, other: "Product") -> "Product":
-        powers = dict(self.powers)
-        for quantity, power in other.powers:
-            powers[quantity] = powers.get(quantity, 0) + power
-        levels, degrees = sorted({*self.levels, *other.levels}), sorted(self.degrees + other.degrees)
-        return Product(tuple(sorted(powers.items())), tuple(levels), tuple(degrees))
 
     def fill(self, out: Floats, cells: Cells) -> None:
         out[:] = 1
@@ -63,11 +60,21 @@ class Product(NamedTuple):
             np.multiply(out, cells.once(factor, partial(factor.codes, cells)) == level, out=out)
 
 
+def multiplied(parts: Sequence[Product]) -> Product:
+    powers: dict[Quantity, int] = defaultdict(int)
+    for quantity, power in (pair for part in parts for pair in part.powers):
+        powers[quantity] += power
+    levels = sorted({pair for part in parts for pair in part.levels})
+    degrees = sorted(pair for part in parts for pair in part.degrees)
+    return Product(tuple(sorted(powers.items())), tuple(levels), tuple(degrees))
+
+
 class Centering:
     """Centers each column as far as `present`, the first columns or all of them, make up for it."""
 
     def __init__(self, columns: Sequence[Product], present: Sequence[Product]) -> None:
         self._columns = columns
+        self._orders = {column.order for column in present}
         self._known: dict[Product, Combination | None] = {}
         self._families: dict[Product, dict[frozenset[Factor], dict[Product, int]]] = defaultdict(dict)
         for index, column in enumerate(present):
@@ -78,6 +85,8 @@ class Centering:
     def stand_in(self, index: int) -> tuple[Product, Combination]:
         """The centered column, and what it adds to the original."""
         best: tuple[Product, Combination] = self._columns[index], {}
+        if best[0].order - 1 not in self._orders:
+            return best
         for quantity, _ in best[0].powers:
             trial = best[0]._replace(centered=(*best[0].centered, quantity))
             if (added := self._lower_terms(trial)) is not None:

@@ -63,8 +63,9 @@ def shared_rows(table: Table, columns: Sequence[Column], weights: Weights | None
     rows, dropped = np.flatnonzero(used), np.flatnonzero(offered & ~used)
     why = "; ".join(reasons[:12]) + ("; and so on" if len(reasons) > 12 else "")
     if not len(rows):
-        problem = f"No row is left to fit: {why}." if table.rows else "The table has no rows of data."
-        remedy = "Check the data, or use columns with fewer missing values."
+        problem, remedy = f"No row is left to fit: {why}.", "Use columns with fewer missing values."
+        if not table.rows:
+            problem, remedy = "The table has no rows of data.", "Check the file, and which row is its header."
         raise FormulaError("no-rows", problem, remedy)
     notes = []
     if reasons:

@@ -9,9 +9,9 @@ from core import limits
 from core.phrases import counted, quoted
 from core.regression.cells import Cells, Floats, Indices, named_rows
 from core.regression.expressions import Expression
-from core.regression.formula import Variable, too_wide
 from core.regression.rows import Sample
 from core.regression.syntax import FormulaError
+from core.regression.terms import Variable, too_wide
 from core.table import Column, Kind
 
 _CENTER_FROM = 1_000  # About this many rows are enough to find a value near the middle.
@@ -41,7 +41,9 @@ class Factor:
     key: str
     expression: Expression = field(compare=False)
     levels: tuple[str, ...] = field(compare=False)
-    numbers: Floats = field(compare=False)  # The first levels, which are numbers.
+    numbers: Floats = field(
+        compare=False
+    )  # The lowest value of each level that is a number. These come first.
     text_levels: Indices = field(compare=False)  # The level of each of the column's texts.
 
     def codes(self, cells: Cells) -> Indices:
@@ -49,7 +51,7 @@ class Factor:
         column = self.expression.column
         if column and column.numbers is None:
             return self.text_levels[cells.codes(column)]
-        codes = np.searchsorted(self.numbers, self.expression.values(cells))
+        codes = np.searchsorted(self.numbers, self.expression.values(cells), "right") - 1
         if column and len(self.levels) > len(self.numbers):
             texts = cells.codes(column)
             return np.where(texts < 0, codes, self.text_levels[texts])
@@ -130,9 +132,11 @@ def measure_factor(variable: Variable, sample: Sample) -> Factor:
     if count > limits.DESIGN_COLUMNS:
         what = f"{quoted(variable.label)} has {count:,} levels, and each needs a column"
         raise too_wide(what, f"Remove it, or take it out of a dot with - {variable.label}.", variable.span)
-    levels = [_level_name(number, column) for number in numbers.tolist()]
+    # As in R, numbers that agree to 15 digits, such as 0.3 and 0.1 + 0.2, are one level.
+    lowest = {_level_name(number, column): number for number in numbers[::-1].tolist()}
+    levels, numbers = list(lowest)[::-1], np.array(list(lowest.values())[::-1])
     levels += [column.texts[code] for code in np.flatnonzero(present)] if column else []
-    if count == 1:
+    if len(levels) == 1:
         problem = (
             f"The factor {quoted(variable.label)} has only one level, {quoted(levels[0])}, in the rows used."
         )
@@ -170,4 +174,4 @@ def length(values: Floats) -> float:
 def _level_name(number: float, column: Column | None) -> str:
     if column and column.kind is Kind.DATE and number.is_integer() and abs(number) < 1e7:
         return str(np.datetime64(int(number), "D"))
-    return f"{number + 0.0:.15g}"
+    return str(int(number)) if number.is_integer() and abs(number) <= 2**53 else f"{number:.15g}"
