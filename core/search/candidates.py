@@ -1,0 +1,152 @@
+"""The terms that a search chooses among, what each needs, and the formula for a choice of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from core import limits
+from core.phrases import clipped, listed, quoted
+from core.regression.cells import Mask
+from core.regression.design import Design, DesignTerm
+from core.regression.formula import read_formula
+from core.regression.names import Names, nearest
+from core.regression.products import Product
+from core.regression.syntax import FormulaError
+from core.regression.terms import too_wide
+from core.search.problem import Rules
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What moves in and out as one: a term, or with split factors, its columns for one level."""
+
+    label: str
+    term: DesignTerm
+    columns: tuple[int, ...]
+    marks: frozenset[object]  # Its variables and levels. It needs each choice whose marks are among these.
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    design: Design
+    choices: tuple[Choice, ...]
+    split: bool
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(choice.label for choice in self.choices)
+
+    def named(self, subset: Mask) -> tuple[str, ...]:
+        return tuple(self.choices[index].label for index in np.flatnonzero(subset))
+
+    def rules(self, keep: Iterable[str], names: Names) -> Rules:
+        """Raises FormulaError if something to keep is not a candidate."""
+        numbers: dict[object, int] = {}
+        marked = [[numbers.setdefault(mark, len(numbers)) for mark in c.marks] for c in self.choices]
+        term_of = np.full(len(self.design.columns), -1)
+        has = np.zeros((len(self.choices), len(numbers)), bool)
+        for index, choice in enumerate(self.choices):
+            term_of[list(choice.columns)], has[index, marked[index]] = index, True
+        needs = np.zeros((len(has), len(has)), bool)
+        for index, marks in enumerate(marked):
+            needs[:, index] = has[:, marks].all(axis=1)
+        kept = [index for text in keep for index in self._meant(text, names)]
+        return Rules(term_of, needs, np.logical_or.reduce(needs[kept]), self.design.rounding)
+
+    def formula(self, subset: Mask) -> str:
+        """Empty if the subset has only some of a factor's columns, which a formula cannot say."""
+        formula = self.design.formula
+        chosen = [self.choices[index] for index in np.flatnonzero(subset)]
+        terms = list({choice.term.label: choice.term for choice in chosen}.values())
+        whole = sum(len(choice.columns) for choice in chosen) == sum(len(term.columns) for term in terms)
+        if self.split and (not whole or self._recoded.intersection(term.label for term in terms)):
+            return ""
+        # After x:z, R would code x:f as if x were in the model too.
+        terms.sort(key=lambda term: (len(term.variables) > 1, len(term.variables) > 1 and -len(term.factors)))
+        right = [term.label for term in terms] + [offset.label for offset in formula.offsets]
+        return f"{formula.response.label} ~ {' + '.join(['0'] * (not formula.intercept) + right) or '1'}"
+
+    @cached_property
+    def _recoded(self) -> set[str]:
+        return {term.label for term in _leaning_on_others(self.design)}
+
+    def _meant(self, text: str, names: Names) -> list[int]:
+        """The choices that a label stands for, or a term in any spelling."""
+        text = text.strip()
+        if found := [i for i, label in enumerate(self.labels) if text in (label, label.replace("`", ""))]:
+            return found[:1]
+        try:
+            terms = read_formula(f"{self.design.formula.response.label} ~ {text}", names).terms
+        except FormulaError:
+            terms = ()
+        wanted = {frozenset(variable.key for variable in term.variables) for term in terms}
+        found = [i for i, choice in enumerate(self.choices) if choice.term.variables in wanted]
+        if not wanted or len({self.choices[index].term.variables for index in found}) < len(wanted):
+            near = nearest(text, self.labels)
+            remedy = (
+                f"Did you mean {near[0]}?" if near else f"They are {listed(map(clipped, self.labels), 12)}."
+            )
+            problem = f"{quoted(text)} cannot be kept, because it is not one of the candidate terms."
+            raise FormulaError("unknown-term", problem, remedy)
+        return found
+
+
+def find_candidates(design: Design, split: bool) -> Candidates:
+    """Raises FormulaError."""
+    if not split:
+        design = _self_contained(design)
+    choices = []
+    for term in design.terms:
+        if not (split and term.factors):
+            choices.append(Choice(term.label, term, tuple(term.columns), term.variables))
+            continue
+        by_levels: dict[frozenset[object], list[int]] = {}
+        for index in term.columns:
+            by_levels.setdefault(frozenset(design.columns[index].levels), []).append(index)
+        for levels, columns in by_levels.items():
+            label = " + ".join(design.names[index] for index in columns)
+            choices.append(Choice(label, term, tuple(columns), term.variables | levels))
+    return Candidates(design, tuple(choices), split)
+
+
+def _leaning_on_others(design: Design) -> list[DesignTerm]:
+    """The terms whose factors go without a first level on account of a term that they do not need.
+
+    In y ~ 0 + f + g, g has no column for its first level, but in y ~ 0 + g it has.
+    """
+    margins: set[frozenset[str]] = {term.variables for term in design.terms} | (
+        {frozenset()} if design.formula.intercept else set()
+    )
+    leaning = []
+    for term, spelled in zip(design.terms, design.formula.terms, strict=True):
+        keys = {variable.label: variable.key for variable in spelled.variables}
+        held = {pair for index in term.columns for pair in design.columns[index].levels}
+        if any(
+            (f, 0) not in held and term.variables - {keys[label]} not in margins for label, f in term.factors
+        ):
+            leaning.append(term)
+    return leaning
+
+
+def _self_contained(design: Design) -> Design:
+    """Gives those terms every level, so that any subset means what its own formula would."""
+    if not (leaning := _leaning_on_others(design)):
+        return design
+    start = int(design.formula.intercept)
+    named, terms = list(zip(design.names[:start], design.columns, strict=False)), []
+    for term in design.terms:
+        own: dict[Product, str] = {design.columns[index]: design.names[index] for index in term.columns}
+        if term in leaning:
+            every = [[(factor, level) for level in range(len(factor.levels))] for _, factor in term.factors]
+            for rest, levels in product({c._replace(levels=()): None for c in own}, product(*every)):
+                name = f"{term.label} at {', '.join(factor.levels[level] for factor, level in levels)}"
+                own.setdefault(rest._replace(levels=tuple(sorted(set(levels)))), name)
+        terms.append(replace(term, columns=range(len(named), len(named) + len(own))))
+        named += [(name, column) for column, name in own.items()]
+        if len(named) > limits.DESIGN_COLUMNS:
+            raise too_wide(f"The search needs at least {len(named):,} columns")
+    names, columns = zip(*named, strict=True)
+    return replace(design, terms=tuple(terms), names=names, columns=columns, added=({},) * (len(named) + 1))

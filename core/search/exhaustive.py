@@ -1,0 +1,112 @@
+"""The exact search. It decides the terms that are aliased, or nearly, and hands the rest to the tree.
+
+The tree works on cross-products, which cannot tell such terms apart. Here the same branching is done
+on the columns themselves, by orthogonal steps, until the columns still open are well conditioned.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.regression.cells import Floats, Indices, Mask
+from core.search.problem import Problem, project_out, r_factor, squared_lengths
+from core.search.shortlist import Shortlist
+from core.search.stepwise import forward
+from core.search.tree import STACK_ENTRIES, Tree, plant
+from core.work import Tick, part
+
+# The largest sum of variance inflation factors that the tree is trusted with.
+_MOST_INFLATION = 1e8
+# A column's part outside the others has to be this many times its error to be surely no alias.
+_CLEAR_OF_NOISE = 10
+_ERROR = 1e-9  # Of an RSS found here, relative.
+
+
+@dataclass(frozen=True)
+class _Branches:
+    """Nodes that have the same terms open, along the first axis."""
+
+    columns: Floats  # The open ones and last y, less their fit to the kept ones.
+    noise: Floats
+    size: Indices
+    kept: Mask
+    dropped: Mask
+
+    def only(self, nodes: Indices | Mask) -> "_Branches":
+        return _Branches(*(array[nodes] for array in vars(self).values()))
+
+
+def exhaustive(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
+    forward(problem, shortlist, part(tick, 0, 0))
+    # Of the columns in a dependence, the last is decided first, and a strong one prunes most.
+    order = np.argsort(np.abs(problem.columns[:-1] @ problem.columns[-1]))
+    with_y, nothing = np.append(order, -1), np.zeros((1, len(problem.needs)), bool)
+    root = _Branches(
+        problem.columns[None, with_y], problem.noise[None, with_y], np.zeros(1, np.intp), nothing, nothing
+    )
+    waiting, done = [(root, problem.term_of[order], 1.0)], 0.0
+    while waiting:
+        tick(done)
+        branches, terms, share = waiting.pop()
+        each = share / len(branches.size)
+        triangles, inverses, worst = _factor(branches, problem.base)
+        ceilings = shortlist.ceilings[branches.size[:, None] + np.arange(len(terms) + 1)].max(axis=1)
+        hopeful = triangles[:, -1, -1] ** 2 * (1 - _ERROR) < ceilings
+        done += each * np.count_nonzero(~hopeful)
+        if (sound := hopeful & (worst < 0)).any():
+            ready, start = branches.only(sound), done
+            done += each * len(ready.size)
+            roots = plant(triangles[sound], inverses[sound], terms, ready.size, ready.kept, ready.dropped)
+            Tree(problem, shortlist, roots).search(part(tick, start, done))
+        strained = np.flatnonzero(hopeful & (worst >= 0))
+        for term in np.unique(terms[worst[strained]]):
+            parents = strained[terms[worst[strained]] == term]
+            children = _decide(
+                branches.only(parents), terms == term, term, problem, shortlist, part(tick, done, done)
+            )
+            count = len(children.size)
+            stacks = min(-(-children.columns.size // STACK_ENTRIES), count)
+            done += 0 if count else each * len(parents)
+            for index in range(stacks):
+                stack = children.only(np.arange(index, count, stacks))
+                waiting.append((stack, terms[terms != term], each * len(parents) / stacks))
+
+
+def _factor(branches: _Branches, base: int) -> tuple[Floats, Floats, Indices]:
+    """Each node's R and R⁻¹, and the open column most nearly aliased, or -1 if none is near."""
+    count, width, entries = branches.columns.shape
+    width -= 1
+    if width + base + branches.size.min() >= entries:  # More columns than rows.
+        return np.zeros((count, 1, 1)), np.zeros((count, 0, 0)), np.full(count, width - 1)
+    triangles = r_factor(branches.columns.transpose(0, 2, 1))
+    weak = triangles.diagonal(axis1=1, axis2=2)[:, :-1] ** 2 < 1 / _MOST_INFLATION
+    singular = weak.any(axis=1)
+    inverses = np.zeros((count, width, width))
+    inverses[~singular] = np.linalg.inv(triangles[~singular, :-1, :-1])
+    caution = np.maximum(1, _MOST_INFLATION * (_CLEAR_OF_NOISE * branches.noise[:, :-1]) ** 2)
+    strain = np.where(weak, _MOST_INFLATION * np.arange(2, width + 2), squared_lengths(inverses) * caution)
+    if not width:
+        return triangles, inverses, np.full(count, -1)
+    return triangles, inverses, np.where(strain.sum(axis=1) > _MOST_INFLATION, strain.argmax(axis=1), -1)
+
+
+def _decide(
+    parents: _Branches, own: Mask, term: int, problem: Problem, shortlist: Shortlist, tick: Tick
+) -> _Branches:
+    """The children that keep the term whose columns are `own`, and then those that drop it."""
+    width, rest = int(own.sum()), np.append(np.flatnonzero(~own), -1)
+    order = np.append(np.flatnonzero(own), rest)
+    columns, noise = parents.columns[:, order], parents.noise[:, order]
+    added = project_out(columns, noise, width, tick).sum(axis=1)
+    size, kept = parents.size + added, parents.kept | problem.needs[term]
+    # A term that adds nothing is only worth keeping for the sake of one that needs it.
+    useful = (added > 0) | (problem.needs[:, term].sum() > 1)
+    keep = useful & ~parents.dropped[:, term] & (size <= shortlist.limit)
+    drop = ~parents.kept[:, term]
+    return _Branches(
+        np.concatenate([columns[keep, width:], parents.columns[drop][:, rest]]),
+        np.concatenate([noise[keep, width:], parents.noise[drop][:, rest]]),
+        np.concatenate([size[keep], parents.size[drop]]),
+        np.concatenate([kept[keep], parents.kept[drop]]),
+        np.concatenate([parents.dropped[keep], parents.dropped[drop] | problem.needs[:, term]]),
+    )

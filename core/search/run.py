@@ -1,0 +1,232 @@
+"""Runs a subset search on a table. The way into this package."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+from msgspec.structs import replace
+
+from core import limits
+from core.criteria import adjusted_r2, aic, mallows_cp
+from core.findings import Finding
+from core.fit import exact, gaussian_deviance, penalty
+from core.regression.cells import Floats, Indices
+from core.regression.design import Design
+from core.regression.fitting import subset_design
+from core.regression.folds import assign_folds, fold_positions
+from core.regression.least_squares import solve
+from core.regression.model import _EXACT, Model, fit_model
+from core.regression.names import Names
+from core.regression.syntax import FormulaError
+from core.search import messages
+from core.search.candidates import Candidates, find_candidates
+from core.search.engine import Plan, Search
+from core.search.refit import Fitted
+from core.search.result import Picks, SearchResult, Subset
+from core.search.validation import validate
+from core.table import Table
+from core.work import Cancelled, InputError, Tick, part, unwatched
+from core.worksheet import Folds, Method, SearchSettings, Weights
+
+# Each field of Picks, with its name in a sentence and the figure that it minimizes.
+_CRITERIA: dict[str, tuple[str, Callable[[Subset], float | None]]] = {
+    "bic": ("BIC", lambda subset: subset.bic),
+    "aic": ("AIC", lambda subset: subset.aic),
+    "cp": ("Cp", lambda subset: subset.cp),
+    "adj_r2": ("adjusted R²", lambda subset: subset.adj_r2 and -subset.adj_r2),
+    "cv": ("cross-validation", lambda subset: subset.cv_mse),
+}
+
+
+def candidate_terms(table: Table, formula: str, split_factors: bool) -> tuple[str, ...]:
+    """Empty if the formula cannot be used."""
+    design, _ = subset_design(table, formula, None)
+    with suppress(FormulaError):
+        return find_candidates(design, split_factors).labels if design else ()
+    return ()
+
+
+def run_search(
+    table: Table, settings: SearchSettings, weights: Weights | None, folds: Folds, tick: Tick = unwatched
+) -> SearchResult:
+    """A user's mistake comes back as a blocker. If `tick` raises Cancelled, the best so far comes back."""
+    run = _Run(table, settings, _never_backward(tick))
+    try:
+        run.search(weights, folds)
+    except Cancelled:
+        findings = (*run.result.findings, messages.CANCELLED)
+        return replace(run.result, exact=False, cancelled=True, findings=findings)
+    except FormulaError as error:
+        run.tell(error.finding)
+    return run.result
+
+
+def _never_backward(tick: Tick) -> Tick:
+    """Lets a stage with no progress of its own tick at 0."""
+    furthest = 0.0
+
+    def steady(done: float) -> None:
+        nonlocal furthest
+        furthest = min(max(furthest, float(done)), 1.0)
+        tick(furthest)
+
+    return steady
+
+
+class _Run:
+    """`result` grows stage by stage, so that it can be returned wherever the work stops."""
+
+    def __init__(self, table: Table, settings: SearchSettings, tick: Tick) -> None:
+        self.result = SearchResult()
+        self._table, self._settings, self._tick = table, settings, tick
+        self._idle = part(tick, 0, 0)
+
+    def tell(self, *findings: Finding) -> None:
+        self.result = replace(self.result, findings=(*self.result.findings, *findings))
+
+    def search(self, weights: Weights | None, folds: Folds) -> None:
+        settings = self._settings
+        design, findings = subset_design(self._table, settings.formula, weights, self._idle)
+        self.tell(*findings)
+        if design is None:
+            return
+        candidates = find_candidates(design, settings.split_factors)
+        design, sample = candidates.design, design.sample
+        self.result = replace(
+            self.result, n=sample.n, rows_dropped=len(sample.dropped), terms=candidates.labels
+        )
+        if not candidates.choices:
+            raise messages.no_candidates()
+        rules = candidates.rules(settings.keep, Names(self._table))
+        width = int(np.count_nonzero(~rules.in_subset(rules.forced)))
+        if settings.method is Method.EXHAUSTIVE and width > limits.EXHAUSTIVE_COLUMNS:
+            raise messages.too_many_columns(width)
+        held_out = self._folds(folds, design)
+
+        # Reading the rows is a fair part of the work only when there are very many.
+        reading = 0.5 * sample.n / (sample.n + 1e6)
+        with np.errstate(all="ignore"):
+            triangle = design.triangle(None, part(self._tick, 0, reading))
+        full, s2 = self._full_model(design, triangle)
+        # An exact subset keeps about as much round-off as the exact full model does.
+        round_off = max(_EXACT * design.target.size, 0 if s2 else 10 * full.solution.residual)
+        plan = Plan(rules, settings.method, settings.best_only, self._most(design), round_off**2)
+        search = Search(triangle, sample.n, plan, self._idle)
+        self._check_smallest(search.smallest, design)
+        searching = reading + (1 - reading) / (1 + len(held_out))
+        try:
+            search.run(part(self._tick, reading, searching))
+            found = search.results(self._idle)
+        except Cancelled:
+            with suppress(FormulaError):
+                self._show(_described(search.results(unwatched), candidates, plan, s2))
+            raise
+        subsets = _described(found, candidates, plan, s2)
+        self._show(subsets)
+        self.result = replace(self.result, exact=settings.method is Method.EXHAUSTIVE)
+        self._explain(full, s2, plan)
+        try:
+            if held_out:
+                results = validate(design, triangle, plan, found, held_out, part(self._tick, searching, 1))
+                pairs = list(zip(subsets, results, strict=True))
+                self._show([replace(s, cv_mse=v.mse, cv_se=v.standard_error) for s, v in pairs])
+                if undefined := {s.size: v.reason for s, v in pairs if v.reason}:
+                    self.tell(messages.no_validation(list(undefined), undefined[min(undefined)]))
+        finally:
+            if plan.most < full.p:
+                self._check_minimum(candidates, plan, found)
+
+    def _folds(self, folds: Folds, design: Design) -> list[Indices]:
+        if not self._settings.cross_validate:
+            return []
+        try:
+            return fold_positions(assign_folds(folds, self._table, design.sample.rows))
+        except InputError as error:
+            raise FormulaError("bad-folds", str(error), "") from None
+
+    def _full_model(self, design: Design, triangle: Floats) -> tuple[Model, float | None]:
+        """With its s², unless it fits exactly."""
+        try:
+            with np.errstate(all="ignore"):
+                full = fit_model(design, triangle, self._idle)
+            return full, full.rss / (design.sample.n - full.p)
+        except FormulaError as error:
+            if error.finding.code not in ("too-few-rows", "exact-fit"):
+                raise
+        full = Model(
+            design, triangle, solve(triangle, design.rounding, range(len(design.columns)), self._idle)
+        )
+        if self._settings.method is Method.BACKWARD:
+            raise messages.no_backward(full)
+        return full, None
+
+    def _most(self, design: Design) -> int:
+        n, max_size = design.sample.n, self._settings.max_size
+        return n // 2 if max_size is None else min(max_size + design.formula.intercept, n - 1)
+
+    def _check_smallest(self, p: int, design: Design) -> None:
+        max_size, size = self._settings.max_size, p - design.formula.intercept
+        if p >= design.sample.n:
+            raise messages.too_few_rows(p, design.sample.n)
+        if max_size is not None and max_size < size:
+            raise messages.size_too_small(max_size, size)
+
+    def _show(self, subsets: Sequence[Subset]) -> None:
+        best_only = self._settings.best_only
+        picks = {}
+        for field, (_, figure) in _CRITERIA.items():
+            scores = [(value, subset.size) for subset in subsets if (value := figure(subset)) is not None]
+            if scores and (field == "bic" or not best_only):
+                picks[field] = min(scores)[1]
+        best = next(subset for subset in subsets if subset.size == picks["bic"])
+        by_size = () if best_only else tuple(subsets)
+        self.result = replace(self.result, by_size=by_size, best=best, picks=Picks(**picks))
+
+    def _explain(self, full: Model, s2: float | None, plan: Plan) -> None:
+        settings, sample = self._settings, full.design.sample
+        if not sample.weightless.all():
+            self.tell(messages.OTHER_ROWS)
+        if full.aliased and full.p < sample.n:
+            self.tell(messages.aliased(full, settings.method))
+        if s2 is None:
+            self.tell(messages.no_cp(full))
+        if plan.most < full.p and (settings.max_size is None or plan.most == sample.n - 1):
+            self.tell(messages.size_limit(plan.most, sample.n, settings.max_size is None))
+        if settings.method is not Method.EXHAUSTIVE:
+            self.tell(messages.stepwise(settings.method))
+
+    def _check_minimum(self, candidates: Candidates, plan: Plan, found: list[Fitted]) -> None:
+        """Cautions about a pick at the last size that the limit let the search reach."""
+        last = found[-1]
+        if plan.best_only and plan.rules.can_add(last.subset, plan.most - last.p):
+            return
+        size = last.p - candidates.design.formula.intercept
+        stuck = [name for field, (name, _) in _CRITERIA.items() if getattr(self.result.picks, field) == size]
+        if stuck:
+            self.tell(messages.no_minimum(stuck, size))
+
+
+def _described(found: list[Fitted], candidates: Candidates, plan: Plan, s2: float | None) -> list[Subset]:
+    """Raises FormulaError if one of them fits exactly."""
+    design, subsets = candidates.design, []
+    n, tss = design.sample.n, design.target.tss
+    for fitted in found:
+        p, rss, terms = fitted.p, fitted.rss, candidates.named(fitted.subset)
+        size = p - design.formula.intercept
+        if rss <= plan.exact:
+            raise messages.exact_subset(
+                design, terms, size, (fitted.subset == plan.rules.forced).all().item()
+            )
+        deviance = gaussian_deviance(n, exact(rss)) - exact(design.sample.log_weights)
+        subset = Subset(
+            size,
+            terms,
+            candidates.formula(fitted.subset),
+            rss,
+            bic=float(deviance + penalty(p + 1, n)),
+            aic=aic(float(deviance), p + 1),
+            cp=mallows_cp(rss, p, n, s2) if s2 else None,
+            adj_r2=adjusted_r2(rss, p, n, tss) if tss else None,
+        )
+        subsets.append(subset)
+    return subsets
