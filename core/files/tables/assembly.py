@@ -192,6 +192,11 @@ class Assembly:
             )
             remedy = "Check that each value there is in its own column."
             findings.append(Finding("uneven-rows", Severity.CAUTION, problem, remedy))
+        pairs = self.header is None and self.layout.separator == "," and len(self.names) == 2
+        if pairs and all(spelled(cell).lstrip("-").isdigit() for row in self._last for cell in row.cells):
+            problem = "Each line is two whole numbers with a comma between, and was read as two columns."
+            remedy = "If each line is one number, choose the comma as the decimal mark."
+            findings.append(Finding("two-columns", Severity.CAUTION, problem, remedy))
         last = self._last[: len(self._last) - totals]
         apart = [row for row in last[1:] if row.after_gap]
         if len(apart) == 1 and apart[0] in last[max(len(last) - 5, len(last) // 2 + 1) :]:

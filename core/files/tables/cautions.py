@@ -15,8 +15,9 @@ from core.table import Column, Kind
 # The findings that `column_cautions` gives, which a correction may outdate.
 COLUMN_CODES = frozenset({"similar-levels", "total-level", "numbers-with-units"})
 
+_RATING = re.compile("good|poor|bad|high|low|(above|below) average", re.IGNORECASE)
 _LEADING_ZERO = re.compile(r"0\d+")
-_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?[^\d\s.,]{1,8}")
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*(?<=\d)\s?[^\d\s.,]{1,8}")
 _MOST_LEVELS = 10_000  # More are names or free text, and comparing their spellings would only cost time.
 
 
@@ -59,7 +60,8 @@ def _level_problems(column: Column, left_out: Sequence[int]) -> list[tuple[str, 
     levels = [column.texts[code] for code in np.flatnonzero(counts)]
     name = quoted(column.name)
     found = []
-    if totals := [quoted(level) for level in levels if TOTAL.fullmatch(level) and "total" in level.lower()]:
+    ratings = any(_RATING.fullmatch(level) for level in levels)  # Among them, "average" is one more.
+    if not ratings and (totals := [quoted(level) for level in levels if TOTAL.fullmatch(level)]):
         problem = f"Rows in which {name} is {listed(totals, last='or')} count as observations."
         found.append(("total-level", problem, "Leave them out if they sum up other rows."))
     if column.kind is Kind.LABEL:

@@ -26,27 +26,40 @@ class RawColumn:
     """Cells before their kind is known. Each distinct text is stored, and later read, once."""
 
     def __init__(self) -> None:
-        self._numbers = array("d")  # NaN at a text.
+        self._numbers = np.empty(0)  # NaN at a text; longer than the column while that grows.
+        self._length = 0
         self._text_rows = array("i")
         self._text_codes = array("i")
         self._code_of: dict[str, int] = {}
         self._amounts: list[Amount | None] = []
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return self._length
+
+    def reserve(self, rows: int) -> None:
+        """Makes room for this many rows in all, which saves copying a long column as it grows."""
+        if rows > len(self._numbers):
+            room = np.empty(max(rows, len(self._numbers) * 3 // 2))
+            room[: len(self)] = self.numbers
+            self._numbers = room
 
     def add_cells(self, added: Iterable[Cell]) -> None:
-        for cell in added:
+        numbers = []
+        for row, cell in enumerate(added, len(self)):
             if isinstance(cell, str):
                 if cell:
-                    self._text_rows.append(len(self._numbers))
+                    self._text_rows.append(row)
                     self._text_codes.append(self._code(cell))
                 cell = nan
-            self._numbers.append(cell)
+            numbers.append(cell)
+        self.add_numbers(np.array(numbers, np.float64))
 
     def add_numbers(self, numbers: NDArray[np.float64]) -> None:
         """Each is finite, or NaN for a missing cell."""
-        self._numbers.frombytes(numbers.tobytes())
+        end = len(self) + len(numbers)
+        self.reserve(end)
+        self._numbers[len(self) : end] = numbers
+        self._length = end
 
     def add_coded(self, codes: NDArray[np.integer], texts: Sequence[str]) -> None:
         """Codes into `texts`, with -1 for a missing cell."""
@@ -58,7 +71,7 @@ class RawColumn:
 
     @property
     def numbers(self) -> NDArray[np.float64]:
-        return np.frombuffer(self._numbers, np.float64)
+        return self._numbers[: len(self)]
 
     @property
     def text_rows(self) -> NDArray[np.intc]:

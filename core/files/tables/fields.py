@@ -80,7 +80,7 @@ def find_separator(text: str, decimal: DecimalMark) -> str:
         merits[separator] = (fits and bool(shape.numeric), headed and fits, not glued)
         if all(merits[separator]):
             break
-        if separator == " " and not (headed and (even or shape.width in names)):
+        if separator == " " and not (headed and (even or (shape.numeric and shape.width in names))):
             del merits[separator]
     if not merits and refusal:
         raise refusal

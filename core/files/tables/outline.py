@@ -101,7 +101,15 @@ class Shape:
 
     def is_comment(self, row: Row) -> bool:
         """A line that starts with #, and does not have the form of an observation such as `#12,3.5`."""
-        return _is_remark(row) and (len(row.cells) != self.width or bool(self.numeric) > self.values(row))
+        if not _is_remark(row):
+            return False
+        prose = " " in spelled(row.cells[0]) or row.cells[0] == "#"
+        return len(row.cells) != self.width or (prose and not self.values(row))
+
+    def has_names(self, row: Row) -> bool:
+        """Whether there are words over the numbers. Beside a number, `1o` or `<5` is rather a stray cell."""
+        words = [spelled(cell) for cell in map(row.at, self.numeric) if is_word(cell)]
+        return any(word[0].isalpha() for word in words) if self.values(row) else bool(words)
 
 
 def _is_remark(row: Row) -> bool:
@@ -152,16 +160,19 @@ def _find_header(rows: Sequence[Row], shape: Shape, unit: str, findings: list[Fi
     first = _first_data(rows, shape)
     above = _header_above(rows[:first], shape)
     if above is not None:
+        numbers = [cell for cell in map(rows[above].at, shape.numeric) if is_value(cell)]
+        if len(numbers) >= shape.words(rows[above]) and numbers and not _are_years(numbers):
+            findings.append(_numeric_header(rows[above], unit))
         return above, True
-    # Sparse observations may come before the first full one.
-    while first and shape.values(rows[first - 1]) and not shape.words(rows[first - 1]):
-        if rows[first].after_gap or _is_remark(rows[first - 1]):
+    # Observations with gaps or stray cells may come before the first sound one.
+    while first and not rows[first].after_gap:
+        row = rows[first - 1]
+        if not shape.values(row) or _is_remark(row) or (shape.words(row) and not shape.is_full(row)):
             break
         first -= 1
     row = rows[first]
     if _names_are_numbers(row, rows[first + 1 :], shape):
-        problem = f"{unit.title()} {row.number}, {quoted(row.text)}, has numbers but was taken as the header."
-        findings.append(Finding("numeric-header", Severity.CAUTION, problem, _CHOOSE_HEADER))
+        findings.append(_numeric_header(row, unit))
         return first, True
     problem = f"{unit.title()} {row.number} looks like data, so the columns are named V1, V2 and so on."
     doubtful = any(map(is_word, row.cells)) or _are_years(row.filled[1:])
@@ -170,10 +181,18 @@ def _find_header(rows: Sequence[Row], shape: Shape, unit: str, findings: list[Fi
     return first, False
 
 
+def _numeric_header(row: Row, unit: str) -> Finding:
+    problem = f"{unit.title()} {row.number}, {quoted(row.text)}, has numbers but was taken as the header."
+    return Finding("numeric-header", Severity.CAUTION, problem, _CHOOSE_HEADER)
+
+
 def _first_data(rows: Sequence[Row], shape: Shape) -> int:
     data = [index for index, row in enumerate(rows) if shape.is_data(row)]
     if not data:
         return next((index for index, row in enumerate(rows) if shape.values(row)), 0)
+    above = _header_above(rows[: data[0]], shape)
+    if above is not None and shape.fill(rows[above]) == len(shape.used) and not _is_title(rows[above]):
+        return data[0]
     # Details such as `Samples,12` look like data, until a row of names sets the real table apart from them.
     for before, (last, following) in enumerate(pairwise(data[: len(data) // 2 + 2]), 1):
         for index in range(last + 1, following):
@@ -192,7 +211,7 @@ def _header_above(rows: Sequence[Row], shape: Shape) -> int | None:
     for index in reversed(range(len(rows))):
         row = _unhashed(rows[index], shape)
         fits = len(row.cells) == shape.width or not _is_remark(rows[index])
-        if fits and shape.is_full(row) and shape.words(row):
+        if fits and shape.is_full(row) and shape.has_names(row):
             run.insert(0, index)
         if run and rows[index].after_gap and not _is_units(rows[run[0]], shape):
             break
@@ -232,6 +251,14 @@ def _is_units(row: Row, shape: Shape) -> bool:
     cells = [spelled(row.at(column)) for column in shape.numeric]
     given = [cell for cell in cells if cell not in ("-", "–") and not is_missing_number(cell)]
     known = sum(bool(_UNITS.fullmatch(cell[:40])) for cell in given)
+    beside = [spelled(row.at(column)) for column in shape.used if column not in shape.numeric]
+    # `Ann,m` is an observation with a slip in it.
+    if (
+        known == 1
+        and given[0][0] not in "(["
+        and any(c.isalnum() and not _UNITS.fullmatch(c[:40]) for c in beside)
+    ):
+        return False
     return 2 * known >= len(given) > 0 and not shape.values(row) and not any(c[0] in "<>" for c in given)
 
 
@@ -243,7 +270,7 @@ def _names_are_numbers(row: Row, below: Sequence[Row], shape: Shape) -> bool:
     if corner and shape.used[0] not in shape.numeric:
         return True
     if shape.words(row):
-        return any(is_word(cell) and spelled(cell)[0].isalpha() for cell in map(row.at, shape.numeric))
+        return shape.has_names(row)
     words = [column for column in shape.used if is_word(row.at(column))]
     if not words or any(row.at(column) == r.at(column) for column in words for r in below):
         return False

@@ -9,11 +9,13 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TextIO
 
+import numpy as np
 from msgspec.structs import replace
 
+from core import limits
 from core.files.tables.assembly import Assembly, check_size
 from core.files.tables.fields import find_separator, split_lines, split_rows
 from core.files.tables.outline import HEAD_ROWS, Row
@@ -49,7 +51,9 @@ def decoded(file: BinaryIO) -> TextIO:
         block = file.read(2**20)
     sample = sample if wide or not block else block + file.readline(_LONGEST_LINE)
     encodings = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if wide else ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(sample, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(sample, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    # Bytes are hardly ever valid UTF-8 by chance, but the library's ranking can prefer âˆ’ to a minus sign.
+    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
     if match is None:
         raise InputError("It is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV UTF-8.")
     file.seek(0)
@@ -66,16 +70,20 @@ def read_text(stream: TextIO, size: int, layout: Layout, tick: Tick) -> Table:
         separator, text = separator or stated[1], text[stated.end() - 1 :]
     separator = separator or find_separator(text, layout.decimal)
     used = replace(layout, separator=separator, sheet="")
+    head = _rows(_Block(text, 1), separator, part(tick, 0, 0))
+    if len(head) < HEAD_ROWS // 4:  # Most of those lines were empty.
+        text += _lines(stream, BLOCK_CHARACTERS)
+        head = _rows(_Block(text, 1), separator, part(tick, 0, 0))
     following = _lines(stream, SMALL_CHARACTERS, 2 * HEAD_ROWS)
     more = _lines(stream, BLOCK_CHARACTERS)
-    # A file may open with many empty lines, or end with them.
-    if not more or len(head := _rows(_Block(text, 1), separator, tick)) < HEAD_ROWS // 4:
-        whole = _Block(text + following + more + stream.read(), 1)
-        assembly = Assembly(_rows(whole, separator, part(tick, 0, 0.3)), used)
+    if not more:
+        assembly = Assembly(_rows(_Block(text + following, 1), separator, part(tick, 0, 0.3)), used)
         assembly.add_last_rows(assembly.body, part(tick, 0.3, 0.6))
         return _finished(assembly, "", part(tick, 0.6, 1))
 
     assembly = Assembly(head, used)
+    if size * _occurrences("\n", more) / len(more) * len(assembly.columns) > limits.DATA_CELLS:
+        check_size(_lines_in_all(stream, part(tick, 0, 0)) - 1, len(assembly.columns))
     assembly.add_rows(assembly.body, part(tick, 0, 0))
     mark = layout.decimal or assembly.evidence().shown
     texts = chain([following, more], iter(lambda: _lines(stream, BLOCK_CHARACTERS), ""))
@@ -91,8 +99,12 @@ def read_text(stream: TextIO, size: int, layout: Layout, tick: Tick) -> Table:
 
 def _lines(stream: TextIO, characters: int, lines: int = 1) -> str:
     """At least so many characters and then lines, up to the end of a row."""
-    parts = [stream.read(characters), *islice(iter(lambda: _line(stream), ""), lines)]
-    quotes = sum(text.count('"') for text in parts if '"' in text)
+    parts = [stream.read(characters)]
+    room = 3 * _LONGEST_LINE
+    while len(parts) <= lines and room > 0 and (line := _line(stream)):
+        parts.append(line)
+        room -= len(line)
+    quotes = sum(_occurrences('"', text) for text in parts if '"' in text)
     # A quoted cell may hold line breaks. One that goes on and on is rather an inch sign.
     for _ in range(HEAD_ROWS):
         if quotes % 2 == 0 or not (line := _line(stream)):
@@ -100,6 +112,17 @@ def _lines(stream: TextIO, characters: int, lines: int = 1) -> str:
         parts.append(line)
         quotes += line.count('"')
     return "".join(parts)
+
+
+def _lines_in_all(stream: TextIO, tick: Tick) -> int:
+    """Counting is far quicker than parsing, so a file with too many cells is refused without delay."""
+    place, count = stream.tell(), 0
+    stream.seek(0)
+    while text := stream.read(BLOCK_CHARACTERS):
+        tick(0)
+        count += _occurrences("\n", text)
+    stream.seek(place)
+    return count
 
 
 def _line(stream: TextIO) -> str:
@@ -117,7 +140,7 @@ def _blocks(texts: Iterator[str], line: int) -> Iterator[_Block]:
             held += text
             continue
         yield _Block(held, line)
-        line += held.count("\n")
+        line += _occurrences("\n", held)
         held = text
     end = len(held.rstrip(",;| \t\n"))
     for _ in range(HEAD_ROWS):
@@ -155,6 +178,8 @@ def _add_blocks(
         nonlocal done
         block, parsed = waiting.popleft()
         _add_block(assembly, block, parsed.result(), still)
+        if not done:
+            _reserve(assembly, size / len(block.text))
         done += len(block.text)
 
     with ThreadPoolExecutor(_THREADS) as pool:
@@ -169,6 +194,18 @@ def _add_blocks(
     assembly.add_last_rows(_rows(last, separator, still), still)
 
 
+def _reserve(assembly: Assembly, blocks: float) -> None:
+    """Room for a file of so many blocks like the first. Memory that is never written costs nothing."""
+    rows = min(int(1.1 * blocks * len(assembly.columns[0])), limits.DATA_CELLS // len(assembly.columns))
+    for raw in assembly.columns:
+        raw.reserve(rows)
+
+
+def _occurrences(character: str, text: str) -> int:
+    """Several times quicker than `str.count` on a long text."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(character)))
+
+
 def _add_block(assembly: Assembly, block: _Block, parsed: "Parsed | None", tick: Tick) -> None:
     tick(0)
     separator = assembly.layout.separator
@@ -178,7 +215,9 @@ def _add_block(assembly: Assembly, block: _Block, parsed: "Parsed | None", tick:
     width = len(assembly.columns)
     check_size(len(assembly.columns[0]) + parsed.rows, width)
     if parsed.may_be_short and (
-        separator == " " or '"' in block.text or block.text.count(separator) != parsed.rows * (width - 1)
+        separator == " "
+        or '"' in block.text
+        or _occurrences(separator, block.text) != parsed.rows * (width - 1)
     ):
         for line, fields in split_lines(block.text, separator, block.first_line):
             if len(fields) != width and "".join(fields).strip():

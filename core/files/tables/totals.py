@@ -18,7 +18,7 @@ _WORD = (
 )
 # `Total`, `State totals`, `Mean (n = 8)`; but `Total Raisin Bran` only mentions the word.
 TOTAL = re.compile(
-    rf"((\w+ ){{1,2}}(totals?|average)|(grand|overall|sample|column) mean|{_WORD})\W*(\(.*\))?", re.IGNORECASE
+    rf"((\w+ ){{1,2}}totals?|(grand|overall|sample|column) (mean|average)|{_WORD})\W*(\(.*\))?", re.IGNORECASE
 )
 _MENTION = re.compile(rf"(?<!\w)({_WORD})(?!\w)", re.IGNORECASE)
 # Alone, these could be South Dakota, nitrogen or a first name.
