@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.regression import editing
+from core.regression.editing import Ticks
+from core.work import InputError
+
+
+def test_ticks_expand_the_formula(twelve):
+    expected = Ticks("y", False, ("x1", "x2", "x3", "g", "w", "log(x1):g"))
+    assert editing.ticks("Y ~ X1 + . - zinc + log(x1):g - 1", twelve()) == expected
+    assert editing.ticks("log(y) ~ 1", twelve()) == Ticks("log(y)", True, ())
+    assert editing.ticks("y ~ x1 +", twelve()) is None
+
+
+@pytest.mark.parametrize(
+    ("before", "label", "ticked", "after"),
+    [
+        ("y ~ 1", "x1", True, "y ~ x1"),
+        ("y ~ x1 +", "g", True, "y ~ x1 + g"),
+        ("y ~ x1", "x1", False, "y ~ 1"),
+        ("y ~ x1 * g", "x1", True, "y ~ x1 * g"),
+        ("y ~ x1 * g", "g:x1", False, "y ~ x1 * g - g:x1"),
+        ("y ~ .", "g", False, "y ~ . - g"),
+        ("y ~ . - g", "g", True, "y ~ ."),
+        ("log(y) ~ -1 + x1 + offset(w) + g", "x1", False, "log(y) ~ - 1 + offset(w) + g"),
+        ("y ~ log(", "x1", True, "y ~ log("),
+    ],
+)
+def test_ticking_a_term_keeps_the_rest(twelve, before, label, ticked, after):
+    assert editing.with_term(before, twelve(), label, ticked) == after
+
+
+def test_the_response_and_the_intercept(twelve):
+    assert editing.with_response("", twelve(), "y") == "y ~ 1"
+    assert editing.with_response("y ~ x1 + x2 + offset(w)", twelve(), "x1") == "x1 ~ x2 + offset(w)"
+    assert editing.with_intercept("y ~ x1", twelve(), False) == "y ~ x1 - 1"
+    assert editing.with_intercept("y ~ 0 + x1", twelve(), True) == "y ~ x1"
+
+
+@given(st.text(min_size=1).filter(lambda name: name not in ("y", "left_out", "kinds")))
+def test_any_name_can_be_quoted(table, name):
+    quoted = editing.quote(name)
+    assert editing.ticks(f"y ~ {quoted}", table(**{"y": [1], name: [1]})) == Ticks("y", True, (quoted,))
+
+
+def test_polynomials():
+    made = editing.polynomials("y", "dose (mg)", 4)
+    assert [c.name for c in made] == ["Linear", "Quadratic", "Cubic", "Degree 4"]
+    assert made[1].formula == "y ~ `dose (mg)` + I(`dose (mg)`^2)"
+    with pytest.raises(InputError, match="1 to 20"):
+        editing.polynomials("y", "x", 21)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("y ~ Z", (4, ("zinc", "`leaf size`"))),
+        ("y ~ `leaf s", (4, ("`leaf size`",))),
+        ("y ~ g + po", (8, ("poly(",))),
+        ("y ~ `g`", (7, ())),
+    ],
+)
+def test_completions(twelve, text, expected):
+    assert editing.completions(text + " + w", len(text), twelve(**{"leaf size": [1] * 12})) == expected
