@@ -59,6 +59,11 @@ class Evaluation:
             penalty.describe(self.pair),
         )
 
+    @property
+    def is_comparable(self) -> bool:
+        """Nothing blocks, except perhaps that there is only one candidate."""
+        return bool(self.fits) and all(finding.code == "too-few" for finding in blockers(self.findings))
+
     def with_pair(self, ids: tuple[int, int] | None) -> Evaluation:
         return self if ids == self.pair_ids else replace(self, pair_ids=ids)
 

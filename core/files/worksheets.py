@@ -36,6 +36,10 @@ class _Contents(Record, frozen=True):
     work: SavedWork
 
 
+def is_worksheet(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
 def save(path: Path, work: SavedWork) -> None:
     with replacing(path) as file:
         pack(file, work)

@@ -16,7 +16,7 @@ from core.sample_size import WhatIf
 from core.teaching.diagnosis import slipped_values
 from core.teaching.problem import Problem, pose
 from core.teaching.tolerance import is_right
-from core.work import InputError
+from core.work import InputError, Tick, unwatched
 from core.worksheet import Exercise, Measure, Statement, TypedCandidate, Worksheet
 
 MOST_EXERCISES = 2000
@@ -56,7 +56,7 @@ _STUDIES = (
 )
 
 
-def exercise_set(seed: int, size: int) -> list[Worksheet]:
+def exercise_set(seed: int, size: int, tick: Tick = unwatched) -> list[Worksheet]:
     """Numbered from 1, all different, with the kinds in turn."""
     if not 1 <= size <= MOST_EXERCISES:
         raise InputError(f"A set holds from 1 to {MOST_EXERCISES} exercises, not {size}.")
@@ -64,6 +64,7 @@ def exercise_set(seed: int, size: int) -> list[Worksheet]:
     kinds = random.sample(list(Kind), len(Kind))
     made: dict[object, Worksheet] = {}
     while len(made) < size:
+        tick(len(made) / size)
         sheet = make_exercise(
             random, kinds[len(made) % len(kinds)], f"Exercise {len(made) + 1} of set {seed}"
         )

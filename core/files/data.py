@@ -1,0 +1,43 @@
+"""Brings a table into a worksheet, from a file or from pasted text."""
+
+from hashlib import sha1
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from core.corrections import after_reload
+from core.files.tables import read_pasted_table, read_table
+from core.findings import Finding
+from core.table import Layout, Table
+from core.work import Tick, unwatched
+from core.worksheet import Data
+
+# A file, or the text that was pasted. A worksheet keeps neither: they could hold more than the table shows.
+Source = Path | str
+
+
+def read_data(source: Source, layout: Layout, tick: Tick = unwatched) -> Data:
+    if isinstance(source, Path):
+        name, table = source.name.encode(errors="replace").decode(), read_table(source, layout, tick)
+    else:
+        name, table = "Pasted table", read_pasted_table(source, layout, tick)
+    return Data(name, table, _digest(table), layout)
+
+
+def reread_data(
+    old: Data, source: Source, layout: Layout, tick: Tick = unwatched
+) -> tuple[Data, tuple[Finding, ...]]:
+    """Keeps the weights, and the corrections that still apply. The findings name those that do not."""
+    new = read_data(source, layout, tick)
+    corrections, dropped = after_reload(old.table, new.table, old.corrections)
+    credit = old.credit if new.name == old.name else ""
+    return replace(new, corrections=corrections, weights=old.weights, credit=credit), dropped
+
+
+def _digest(table: Table) -> str:
+    digest = sha1(repr(table.left_out).encode(), usedforsecurity=False)
+    for column in table.columns:
+        digest.update(repr((column.name, column.kind.value, column.texts)).encode())
+        for values in (column.numbers, column.codes):
+            digest.update(b"" if values is None else values.data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,113 @@
+"""Plots of fits to data, and the pictures of the assumptions."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import cycle
+
+import numpy as np
+
+from core.phrases import clipped
+from core.plots.axes import axis_around
+from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, across, label_along
+from core.regression import pictures
+from core.regression.fitting import DataFits
+from core.work import Tick, unwatched
+
+_INKS = (Ink.ACCENT, Ink.GREEN, Ink.PURPLE, Ink.RED, Ink.TEXT)
+_MOST_CURVES = 8
+_LABEL_LENGTH = 26
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    plot: Plot
+    advice: str  # What to look for.
+
+
+@dataclass(frozen=True)
+class FitPictures:
+    fit: Picture  # Curves over the data for one predictor; otherwise observed against fitted.
+    assumptions: tuple[Picture, Picture, Picture]
+
+
+def picture_fit(data: DataFits, id: int, tick: Tick = unwatched) -> FitPictures:
+    seen = pictures.diagnostics(data.models[id], tick)
+    residual = seen.residual_label
+
+    def picture(title: str, plot: Plot, points: pictures.Scatter, advice: str) -> Picture:
+        return Picture(
+            title, replace(plot, description=f"{title}. {advice}"), f"{advice} {points.caption}".strip()
+        )
+
+    if curves := pictures.curves(data):
+        advice = "A good curve runs through the middle of the points all along."
+        fit = picture("Fitted curves", _curves(curves, data, id), curves.points, advice)
+    else:
+        plot = _scatter(seen.observed_fitted, "Fitted", seen.response, seen.identity_line)
+        advice = "The closer the points lie to the line, the better the fit."
+        fit = picture("Observed against fitted", plot, seen.observed_fitted, advice)
+    spread = picture(
+        "Residuals against fitted",
+        _scatter(seen.residuals_fitted, "Fitted", residual),
+        seen.residuals_fitted,
+        "Look for an even band. A bend suggests a missing term, and a fan, unequal variance.",
+    )
+    normal = picture(
+        "Normal quantile plot",
+        _scatter(seen.residuals_normal, "Normal quantile", residual, seen.normal_line),
+        seen.residuals_normal,
+        "Look for a straight line. Ends that curl away mean outliers, or errors that are not Gaussian.",
+    )
+    order = picture(
+        "Residuals in row order",
+        _scatter(seen.residuals_order, "Row", residual),
+        seen.residuals_order,
+        "Look for no pattern. Runs or drift mean that the errors are not independent.",
+    )
+    return FitPictures(fit, (spread, normal, order))
+
+
+def _scatter(
+    points: pictures.Scatter,
+    x_label: str,
+    y_label: str,
+    line: tuple[pictures.Point, pictures.Point] | None = None,
+) -> Plot:
+    xs, ys = points.x.tolist(), points.y.tolist()
+    line_x, line_y = zip(*line, strict=True) if line else ((), (0.0,))
+    x = axis_around(clipped(x_label, _LABEL_LENGTH), [*xs, *line_x], ticks=5)
+    y = axis_around(clipped(y_label, _LABEL_LENGTH), [*ys, *line_y], ticks=5)
+    guide = Curve(line_x, line_y, Ink.RULE, width=1) if line else across(x, 0)
+    return Plot(
+        x, y, (guide,), (Dots(xs, ys, Ink.FIT, 6 if len(xs) < 100 else 4 if len(xs) < 1000 else 2.5),)
+    )
+
+
+def _curves(curves: pictures.Curves, data: DataFits, chosen: int) -> Plot:
+    plot = _scatter(curves.points, curves.predictor, curves.response, None)
+    low, high = float(curves.points.y.min()), float(curves.points.y.max())
+    ids = [id for place, id in enumerate(curves.lines) if place < _MOST_CURVES or id == chosen]
+    drawn = []
+    for id, ink, dash in zip(ids, cycle(_INKS), cycle(Dash), strict=False):
+        x, y = curves.lines[id]
+        # A high-degree curve can swing far outside the data, which would flatten everything else.
+        x, y = x[np.isfinite(y)], np.clip(y[np.isfinite(y)], 1.5 * low - high / 2, 1.5 * high - low / 2)
+        if len(x):
+            name = clipped(data.fits[id].name, _LABEL_LENGTH)
+            drawn.append(Curve(x.tolist(), y.tolist(), ink, dash, 2.6 if id == chosen else 1.5, name))
+    y_axis = axis_around(plot.y.label, [low, high, *(y for curve in drawn for y in curve.y)], ticks=5)
+    dots = (replace(plot.dots[0], ink=Ink.MUTED),)
+    return Plot(
+        _dated(plot.x) if curves.dates else plot.x, y_axis, tuple(drawn), dots, tuple(map(label_along, drawn))
+    )
+
+
+def _dated(axis: Axis) -> Axis:
+    epoch = date(1970, 1, 1)
+    days = (
+        day
+        for day, _ in axis.ticks
+        if day.is_integer() and (date.min - epoch).days < day < (date.max - epoch).days
+    )
+    return replace(axis, ticks=tuple((day, str(epoch + timedelta(day))) for day in days))

@@ -1,0 +1,38 @@
+"""Each criterion against the subset's size, with its pick."""
+
+from core.plots.axes import axis_around
+from core.plots.plot import Curve, Dots, Ink, Plot, empty_plot, label_at
+from core.search.result import SearchResult
+
+_X_LABEL = "Size"
+
+
+def subset_plots(result: SearchResult) -> list[Plot]:
+    picks = result.picks
+    return [
+        _against_size(result, "BIC", "bic", picks.bic, ""),
+        _against_size(result, "Mallows' Cp", "cp", picks.cp, "Undefined here"),
+        _against_size(result, "Adjusted R²", "adj_r2", picks.adj_r2, "Undefined here"),
+        _against_size(result, "Cross-validated MSE", "cv_mse", picks.cv, "Not cross-validated"),
+    ]
+
+
+def _against_size(result: SearchResult, title: str, field: str, pick: int | None, absent: str) -> Plot:
+    values = {s.size: value for s in result.by_size if (value := getattr(s, field)) is not None}
+    if not values:
+        return empty_plot(_X_LABEL, title, absent if result.by_size else "Needs the best of each size")
+    sizes, heights = list(values), list(values.values())
+    dots, labels = [Dots(sizes, heights, Ink.TEXT, 5)], []
+    if pick in values:
+        dots.append(Dots([pick], [values[pick]], Ink.ACCENT, 11, name="Pick"))
+        labels.append(
+            label_at(f"picks {pick}", Ink.ACCENT, pick, values[pick], [(0, 1), (0, -1), (1, 1), (-1, 1)])
+        )
+    return Plot(
+        axis_around(_X_LABEL, sizes, whole=True),
+        axis_around(title, heights, margin=0.12, ticks=4),
+        (Curve(sizes, heights, Ink.TEXT, width=1.4, name=title),),
+        tuple(dots),
+        tuple(labels),
+        description=f"{title} against size. It picks size {pick}.",
+    )

@@ -1,0 +1,79 @@
+"""A report as one self-contained page, in the HTML that both browsers and Qt's printing understand."""
+
+from collections.abc import Callable
+from html import escape
+
+from core.plots.plot import Ink
+from core.plots.svg import as_svg
+from core.report.blocks import Amount, Block, Cell, Equations, Figure, Grid, Heading, Paragraph, Report
+from core.rich import Style, Text
+
+TERM_INKS = {Style.FIT: Ink.FIT, Style.PENALTY: Ink.PENALTY}
+
+_STYLE = f"""
+body {{ font-family: sans-serif; font-size: 8.5pt; color: {Ink.TEXT.on_paper}; background: white; }}
+h1 {{ font-size: 14pt; margin: 0 0 2px 0; }}
+h2 {{ font-size: 10pt; margin: 7px 0 1px 0; }}
+p {{ margin: 2px 0; }}
+.small {{ font-size: 7.5pt; color: {Ink.MUTED.on_paper}; }}
+.equations {{ font-family: serif; font-size: 9.5pt; margin-left: 16px; }}
+table {{ border-collapse: collapse; margin: 3px 0; }}
+th, td {{ padding: 1px 6px; border-bottom: 1px solid {Ink.RULE.on_paper}; }}
+"""
+_BROWSER_STYLE = """
+body { max-width: 680px; margin: 0 auto; overflow-wrap: break-word; }
+svg { max-width: 100%; height: auto; }
+tr, svg { break-inside: avoid; }
+@page { margin: 14mm; }
+@media screen { body { zoom: 1.35; padding: 20px; line-height: 1.4; } h2 { margin-top: 14px; } }
+"""
+# Tells Excel and LibreOffice that a pasted cell is text, whatever it starts with.
+_TEXT_CELL = ' style="mso-number-format:\'\\@\'" sdnum="1033;0;@"'
+
+
+def as_html(report: Report, figure: Callable[[Figure], str] | None = None) -> str:
+    """`figure` stands in for the inline SVG, for Qt, which draws the plots itself."""
+    body = (figure(b) if figure and isinstance(b, Figure) else _block(b) for b in report.blocks)
+    return "\n".join(
+        [
+            '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
+            f"<title>{escape(report.title)}</title>",
+            f"<style>{_STYLE}{'' if figure else _BROWSER_STYLE}</style></head><body>",
+            f"<h1>{escape(report.title)}</h1>",
+            *body,
+            "</body></html>\n",
+        ]
+    )
+
+
+def grid_as_html(grid: Grid, for_pasting: bool = False) -> str:
+    def cell(tag: str, column: int, value: Cell) -> str:
+        opening = f'<{tag} align="{"right" if grid.numeric[column] else "left"}"'
+        if not isinstance(value, Amount):
+            return f"{opening}{_TEXT_CELL * for_pasting}>{escape(value)}</{tag}>"
+        text = value.for_spreadsheet if for_pasting else str(value)
+        return f"{opening}>{f'<b>{text}</b>' if value.best else text}</{tag}>"
+
+    def row(tag: str, cells: tuple[Cell, ...]) -> str:
+        return f"<tr>{''.join(cell(tag, i, value) for i, value in enumerate(cells))}</tr>"
+
+    body = "\n".join(row("td", cells) for cells in grid.rows)
+    return f"<table><thead>{row('th', grid.header)}</thead>\n{body}</table>"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, new_page):
+            style = ' style="page-break-before: always"' * new_page
+            return f"<h2{style}>{escape(text)}</h2>"
+        case Paragraph(text, small):
+            return f"<p{' class=small' * small}>{_inline(text)}</p>"
+        case Equations(lines):
+            return f"<p class=equations>{'<br>'.join(map(_inline, lines))}</p>"
+        case Figure(plot, width, height):
+            return as_svg(plot, width, height)
+    return grid_as_html(block)
+
+
+def _inline(text: Text) -> str:
+    return text.html(lambda style: TERM_INKS[style].on_paper)

@@ -1,0 +1,96 @@
+"""Results for scripts: full precision, and null where a number is unknown or undefined."""
+
+import json
+
+import msgspec
+
+from core.comparison import BicDifference
+from core.criteria import aic, aicc
+from core.criteria_table import CriteriaTable
+from core.evaluation import Evaluation
+from core.findings import Finding
+from core.fit import Fit
+from core.sample_size import WhatIf
+from core.search.result import SearchResult
+from core.worksheet import name_of
+
+_MODEL_KEYS = (
+    "response n p k rss rss_range loglik bic delta_bic aic aicc cp cp_scaled bic_scaled adj_r2 bic_weight "
+    "loocv_mse cv_mse cv_se"
+)
+Fields = dict[str, object]
+
+
+def comparison_json(evaluation: Evaluation, table: CriteriaTable | None) -> str:
+    fits, ranking = {fit.id: fit for fit in evaluation.fits}, evaluation.ranking
+    models = []
+    for candidate in evaluation.sheet.candidates:
+        model: Fields = {"name": name_of(candidate), **dict.fromkeys(_MODEL_KEYS.split())}
+        if fit := fits.get(candidate.id):
+            model |= _own_figures(fit)
+            model["delta_bic"] = ranking and ranking.delta[fit.id]
+            for criterion in table.criteria if table else ():
+                score = criterion.scores[fit.id]
+                if not criterion.relative and (ranking or criterion.key != "bic_weight"):
+                    model[criterion.key] = score.value
+                if criterion.key == "cv_mse":
+                    model["cv_se"] = score.standard_error
+        models.append(model)
+    sizes = {fit.n for fit in evaluation.fits}
+    return _encoded(
+        {
+            "n": sizes.pop() if len(sizes) == 1 else None,
+            "rows_dropped": evaluation.data.rows_dropped if evaluation.data else 0,
+            "models": models,
+            "best": [fit.name for fit in evaluation.fits if ranking and fit in ranking.best],
+            "pair": evaluation.pair and _pair(evaluation.pair),
+            "verdict": f"{evaluation.verdict.headline}. {evaluation.verdict.detail}",
+            "findings": list(map(_finding, evaluation.findings)),
+        }
+    )
+
+
+def search_json(result: SearchResult) -> str:
+    every_field = msgspec.structs.asdict
+    return _encoded(
+        {
+            **every_field(result),
+            "by_size": list(map(every_field, result.by_size)),
+            "best": result.best and every_field(result.best),
+            "picks": every_field(result.picks),
+            "findings": list(map(_finding, result.findings)),
+        }
+    )
+
+
+def _own_figures(fit: Fit) -> Fields:
+    """Those that depend on no other candidate."""
+    figures: Fields = {"response": fit.response or None, "n": fit.n, "p": fit.p, "k": fit.k, "rss": fit.rss}
+    if fit.rss is not None:
+        figures["rss_range"] = fit.bounds if fit.rounded else (fit.value, fit.value)
+    if (deviance := fit.deviance) is not None:
+        figures |= {"loglik": deviance / -2, "bic": fit.bic}
+        figures |= {"aic": aic(float(deviance), fit.k), "aicc": aicc(float(deviance), fit.k, fit.n)}
+    return figures
+
+
+def _pair(pair: BicDifference) -> Fields:
+    return {
+        "simpler": pair.simpler.name,
+        "complex": pair.larger.name,
+        "delta_k": pair.delta_k,
+        "fit_term": pair.fit_term,
+        "penalty": pair.penalty,
+        "difference": pair.total,
+        "difference_range": pair.span(),
+        "flip_n": WhatIf(pair).flip,
+        "break_even_ratio": pair.break_even_ratio,
+    }
+
+
+def _finding(finding: Finding) -> Fields:
+    return {key: getattr(finding, key) for key in ("code", "severity", "problem", "remedy")}
+
+
+def _encoded(fields: Fields) -> str:
+    return json.dumps(fields, default=float, indent=1, ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,78 @@
+"""What a report is made of. Every format renders these same blocks."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from core.digits import Number, fixed, show, significant
+from core.plots.plot import Plot
+from core.rich import Text
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A number in a table. Any other cell is text, even if it looks like a number or a formula."""
+
+    value: Number  # As rounded for reading.
+    best: bool = False
+
+    def __str__(self) -> str:
+        return show(self.value)
+
+    @property
+    def for_spreadsheet(self) -> str:
+        return str(self.value) if isinstance(self.value, int) else show(self.value).replace("−", "-")
+
+
+Cell = str | Amount
+
+
+def amount(value: Decimal | float | None, digits: int = 0) -> Cell:
+    """To `digits` significant digits, or else three decimals. An undefined value is a dash."""
+    if value is None:
+        return "—"
+    return Amount(value if isinstance(value, int) else significant(value, digits) if digits else fixed(value))
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+    @cached_property
+    def numeric(self) -> tuple[bool, ...]:
+        """For each column, whether it holds numbers."""
+        return tuple(any(isinstance(row[i], Amount) for row in self.rows) for i in range(len(self.header)))
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    new_page: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Equations:
+    lines: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    plot: Plot
+    width: int = 640
+    height: int = 235
+
+
+Block = Heading | Paragraph | Equations | Grid | Figure
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    blocks: tuple[Block, ...]

@@ -1,0 +1,149 @@
+"""The report of a comparison, and its conclusion as one paragraph."""
+
+from collections.abc import Iterable, Iterator
+
+from core.about import NAME, VERSION
+from core.agreement import agreement
+from core.criteria_table import CriteriaTable, tabulate
+from core.digits import show, signed, significant
+from core.evaluation import Evaluation
+from core.findings import Finding, Severity
+from core.fit import Basis
+from core.phrases import counted, listed
+from core.plots.terms import TermsPlot
+from core.report.blocks import Block, Equations, Figure, Heading, Paragraph, Report
+from core.report.tables import candidates_grid, ranking_grid
+from core.rich import Style, joined, say, styled
+from core.sample_size import WhatIf
+from core.steps.step import TITLES
+from core.typed import MEASURE_SYMBOLS
+from core.work import Tick, part, unwatched
+
+_PREFIXES = {Severity.BLOCKER: "Stopped: ", Severity.CAUTION: "Caution: ", Severity.NOTE: ""}
+_CONVENTION = say(
+    "BIC = −2*ℓ* + *k* ln *n*, with natural logarithms; lower is better. For least squares, *p* counts the "
+    "coefficients with the intercept, *k* = *p* + 1 adds the error variance, and −2*ℓ* = *n* [ln 2π + 1 + "
+    "ln(RSS / *n*)], as in R's BIC(). Made with {} {}.",
+    NAME,
+    VERSION,
+)
+
+
+def comparison_report(evaluation: Evaluation, appendix: Iterable[Block] = (), student: str = "") -> Report:
+    verdict, sheet = evaluation.verdict, evaluation.sheet
+    blocks: list[Block] = [Paragraph(styled(student))] if student else []
+    if sheet.exercise:
+        blocks.append(Paragraph(styled(sheet.exercise.statement), small=True))
+    blocks += [Heading("Candidates"), candidates_grid(evaluation), *_sources(evaluation), *_steps(evaluation)]
+    if evaluation.pair:
+        what_if = WhatIf(evaluation.pair)
+        caption = joined([f"{what_if.held}.", what_if.caption])
+        blocks += [Figure(TermsPlot(what_if).plot()), Paragraph(caption, small=True)]
+    blocks += [Heading(f"Verdict: {verdict.headline}"), Paragraph(styled(verdict.detail))]
+    blocks += map(finding_paragraph, verdict.cautions)
+    if evaluation.ranking and len(evaluation.fits) > 2:
+        blocks.append(ranking_grid(evaluation.ranking))
+    return Report(
+        sheet.title or "Model comparison by BIC", (*blocks, Paragraph(_CONVENTION, True), *appendix)
+    )
+
+
+def full_report(evaluation: Evaluation, student: str, with_criteria: bool, tick: Tick = unwatched) -> Report:
+    appendix: list[Block] = []
+    if with_criteria and (table := tabulate(evaluation, evaluation.sheet.folds, True, part(tick, 0, 0.7))):
+        appendix = [*criteria_section(table), *_assumptions(evaluation, part(tick, 0.7, 1))]
+    return comparison_report(evaluation, appendix, student)
+
+
+def criteria_section(table: CriteriaTable) -> list[Block]:
+    grid = table.grid(with_empty=False)
+    reasons = dict.fromkeys(
+        f"{criterion.title} of {fit.name}: {score.note}"
+        for criterion in table.criteria
+        for fit in table.fits
+        if criterion.title in grid.header and (score := criterion.scores[fit.id]).value is None
+    )
+    notes = joined(["Each criterion's pick is marked.", table.footnote, *reasons])
+    return [
+        Heading("Other criteria"),
+        Paragraph(styled(agreement(table))),
+        grid,
+        Paragraph(notes, small=True),
+    ]
+
+
+def _assumptions(evaluation: Evaluation, tick: Tick) -> list[Block]:
+    """Of the best candidate that was fitted to data."""
+    data, order = evaluation.data, evaluation.ranking.order if evaluation.ranking else evaluation.fits
+    fit = next((fit for fit in order if fit.from_data), None)
+    if data is None or fit is None:
+        return []
+    from core.plots.fits import picture_fit  # Loads numpy.
+
+    blocks: list[Block] = [Heading(f"Assumptions of {fit.name}")]
+    for picture in picture_fit(data, fit.id, tick).assumptions:
+        blocks += [
+            Figure(picture.plot, height=170),
+            Paragraph(say("{}. {}", picture.title, picture.advice), True),
+        ]
+    return blocks
+
+
+def finding_paragraph(finding: Finding) -> Paragraph:
+    text = say("{}{} {}", styled(_PREFIXES[finding.severity], Style.BOLD), finding.problem, finding.remedy)
+    return Paragraph(text, small=finding.severity is Severity.NOTE)
+
+
+def conclusion(evaluation: Evaluation) -> str:
+    """One paragraph, fit for a lab report."""
+    pair, verdict = evaluation.pair, evaluation.verdict
+    if pair is None:
+        return f"The candidates were not ranked. {verdict.detail}"
+    described = []
+    for fit in evaluation.fits:
+        measure, figure = (
+            (MEASURE_SYMBOLS[fit.given[0]], fit.given[1]) if fit.given else ("RSS", significant(fit.value))
+        )
+        described.append(f"{fit.name} (k = {fit.k}, {measure} = {show(figure)})")
+    response = f" of {pair.simpler.response}" if pair.simpler.response else ""
+    variance = "" if pair.simpler.basis is Basis.LIKELIHOOD else ", with k counting the error variance"
+    how = "stated, not checked" if evaluation.comparability.needed else "checked from the data"
+    dropped = evaluation.data.rows_dropped if evaluation.data else 0
+    sentences = [
+        f"We compared {listed(described, 8)} on the same {show(pair.n)} observations{response} by the Bayesian "
+        f"information criterion (BIC = −2ℓ + k ln n{variance}; lower is better).",
+        f"Their comparability was {how}.",
+        f"We left out {counted(dropped, 'row')} with a missing value or no weight." if dropped else "",
+        f"BIC({pair.larger.name}) − BIC({pair.simpler.name}) is {signed(pair.total)}, the sum of the fit term and "
+        f"the penalty: {evaluation.steps[3].summary}.",
+        f"{verdict.headline}. {verdict.detail}",
+        *(caution.problem for caution in verdict.cautions),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _sources(evaluation: Evaluation) -> Iterator[Block]:
+    if data := evaluation.sheet.data:
+        edits = data.corrections
+        done = [
+            f"{counted(len(edits.cells), 'cell')} corrected" if edits.cells else "",
+            f"{listed(text for _, text in edits.missing)} declared missing" if edits.missing else "",
+            f"{listed(edits.stack.columns)} stacked as {edits.stack.name}" if edits.stack else "",
+            f"weights {data.weights.label}" if data.weights else "",
+        ]
+        yield Paragraph(joined([f"Data: {'; '.join(filter(None, [data.name, *done]))}.", data.credit]), True)
+
+
+def _steps(evaluation: Evaluation) -> Iterator[Block]:
+    for number, step in enumerate(evaluation.steps):
+        yield Heading(f"{number + 1}. {TITLES[number]}")
+        if step.facts:
+            yield Paragraph(joined([styled("Checked:" if number == 0 else "", Style.BOLD), *step.facts]))
+        if number == 0:
+            yield from (
+                finding_paragraph(f) for f in evaluation.findings if f not in evaluation.verdict.cautions
+            )
+        if step.lines:
+            yield Equations(step.lines)
+        if step.reading and number > 1:
+            yield Paragraph(step.reading)

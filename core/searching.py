@@ -1,0 +1,39 @@
+"""Joins the subset search to a worksheet: its inputs going in, and chosen subsets coming back."""
+
+from collections.abc import Iterable
+
+from core.evaluation import corrected_table
+from core.phrases import quoted
+from core.saved import SavedSearch, search_inputs
+from core.search.result import Subset
+from core.search.run import run_search
+from core.work import InputError, Tick, unwatched
+from core.worksheet import FormulaCandidate, Worksheet
+
+
+def search_worksheet(sheet: Worksheet, tick: Tick = unwatched) -> SavedSearch:
+    table = corrected_table(sheet)
+    if sheet.data is None or table is None:
+        raise InputError("A search needs a table. Open a data file first.")
+    return SavedSearch(
+        search_inputs(sheet), run_search(table, sheet.search, sheet.data.weights, sheet.folds, tick)
+    )
+
+
+def with_subsets(sheet: Worksheet, subsets: Iterable[Subset]) -> Worksheet:
+    """Adds each as a candidate. One that the worksheet already has is only marked as searched."""
+    for subset in subsets:
+        if not subset.formula:
+            raise InputError(
+                f"No formula can say {quoted(', '.join(subset.terms))}. Search with whole factors."
+            )
+        same = [
+            c for c in sheet.candidates if isinstance(c, FormulaCandidate) and c.formula == subset.formula
+        ]
+        if same:
+            sheet = sheet.with_field(same[0].id, "searched", True)
+        else:
+            sheet = sheet.with_added(
+                [FormulaCandidate(0, f"Best of size {subset.size}", subset.formula, True)]
+            )
+    return sheet

@@ -1,0 +1,90 @@
+"""Marks hand-ins by working every answer out again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.evaluation import evaluate
+from core.report.blocks import Amount, Cell, Grid
+from core.saved import SavedWork
+from core.steps.step import TITLES
+from core.teaching.grading import Grade, Standing, replay
+from core.teaching.problem import pose
+from core.teaching.progress import Question
+
+_PER_QUESTION = ("first_answer", "slip", "tries", "revealed", "right")
+
+
+@dataclass(frozen=True)
+class Mark:
+    file: str
+    status: str
+    student: str = ""
+    exercise: str = ""
+    standing: Standing | None = None
+
+
+def mark(file: str, work: SavedWork) -> Mark:
+    sheet, progress = work.worksheet, work.progress
+    label = sheet.exercise.label if sheet.exercise else sheet.title
+    problem = pose(evaluate(sheet))
+    if problem is None:
+        return Mark(file, "nothing to mark: the candidates are not filled in", progress.student, label)
+    standing = replay(problem, progress.tries)
+    status = "finished" if not standing.remaining else "unfinished"
+    if not standing.grades and not standing.revealed:
+        status = "the inputs were changed after the answers" if progress.tries else "not started"
+    return Mark(file, status, progress.student, label, standing)
+
+
+def marks_grid(marks: Sequence[Mark]) -> Grid:
+    header = ["file", "student", "exercise", "status", "right_first_time", "questions"]
+    header += (f"{question}_{column}" for question in Question for column in _PER_QUESTION)
+    rows = []
+    for m in marks:
+        row: list[Cell] = [m.file, m.student, m.exercise, m.status]
+        if m.standing:
+            first_time = sum(grades[0].right for grades in m.standing.grades.values())
+            row += [Amount(first_time), Amount(len(m.standing.problem.questions))]
+            row += (cell for question in Question for cell in _cells(m.standing, question))
+        rows.append((*row, *[""] * (len(header) - len(row))))
+    return Grid(tuple(header), tuple(rows))
+
+
+def common_slips(marks: Sequence[Mark]) -> Grid:
+    """Most common first. A slip counts once for each hand-in that made it, on any try."""
+    counts = Counter(
+        made
+        for standing in (m.standing for m in marks if m.standing)
+        for made in dict.fromkeys(
+            (TITLES[question.step], _slip(grade))
+            for question, grades in standing.grades.items()
+            for grade in grades
+            if not grade.right
+        )
+    )
+    return Grid(
+        ("Step", "Slip", "Hand-ins"), tuple((*made, Amount(times)) for made, times in counts.most_common())
+    )
+
+
+def _cells(standing: Standing, question: Question) -> list[Cell]:
+    if question not in standing.problem.questions:
+        return [""] * len(_PER_QUESTION)
+    grades = standing.grades.get(question, [])
+    answer = slip = ""
+    if grades:
+        answer = standing.problem.choices(question).get(grades[0].answer, grades[0].answer)
+        slip = _slip(grades[0])
+    yes_no = ("no", "yes")
+    return [
+        answer,
+        slip,
+        Amount(len(grades)),
+        yes_no[question in standing.revealed],
+        yes_no[standing.is_right(question)],
+    ]
+
+
+def _slip(grade: Grade) -> str:
+    return "" if grade.right else " or ".join(slip.label for slip in grade.slips) or "none of the known slips"
