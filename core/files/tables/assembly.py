@@ -138,14 +138,12 @@ class Assembly:
         raws = [self.columns[place] for place in places]
         if not raws:
             raise NoTable("It has no rows of data.")
-        ticks = [part(tick, i / len(raws), (i + 1) / len(raws)) for i in range(len(raws))]
         names, has_labels = self._final_names(places)
         labelled = labelled_rows(self._last, self.shape)
-        kinds = [
-            kind_of(raw, rows - len(labelled), part(t, 0, 0.9)) for raw, t in zip(raws, ticks, strict=True)
-        ]
-        if has_labels:
-            kinds[0] = Kind.LABEL
+        kinds = [Kind.LABEL] if has_labels else []
+        for index in range(len(kinds), len(raws)):
+            share = part(tick, index / len(raws), (index + 1) / len(raws))
+            kinds.append(kind_of(raws[index], rows - len(labelled), share))
         evidence = MarkEvidence(raw for raw, kind in zip(raws, kinds, strict=True) if kind is Kind.NUMBER)
         mark = self.layout.decimal or mark or evidence.settled()
         findings = self.findings + self._row_findings(len(labelled)) + _name_findings(names)

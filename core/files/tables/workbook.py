@@ -103,7 +103,8 @@ def _rows(book: CalamineWorkbook, name: str, tick: Tick) -> list[Row]:
         if number % step == 0:
             tick(number / last)
         try:
-            cells = [_cell(value) for value in next(lines, ())]
+            values = next(lines, ())
+            cells = [_cell(value) for value in values] if values.count("") < len(values) else []
         except (ValueError, OverflowError):
             raise InputError(f"Row {number} of {quoted(name)} has a date outside the calendar.") from None
         if is_filler(cells):
