@@ -12,7 +12,7 @@ from core.fit import Term
 from core.phrases import clipped, counted, listed, quoted
 from core.regression.cells import Cells, Floats
 from core.regression.design import Design, blocks, filled, out_of_range
-from core.regression.least_squares import SMALLEST, Solution, solve, triangle_of
+from core.regression.least_squares import SMALLEST, Solution, block_rows, solve, triangle_of
 from core.regression.syntax import FormulaError
 from core.work import Tick, unwatched
 
@@ -86,6 +86,15 @@ class Model:
         return np.concatenate(
             [b @ contrast for b in blocks(self.design.layout, self.design.sample, None, tick)]
         )
+
+    def fitted(self, tick: Tick = unwatched) -> Floats:
+        """For each row in use. Unlike y − e, these are exactly equal where the predictors are."""
+        rows, step = self.design.sample.rows, block_rows(len(self.design.layout))
+        pieces = []
+        for start in range(0, len(rows), step):
+            tick(start / len(rows))
+            pieces.append(self.predictions(Cells(rows[start : start + step])))
+        return np.concatenate(pieces)
 
     def predictions(self, cells: Cells) -> Floats:
         columns = filled(self.design.columns, cells)

@@ -10,7 +10,7 @@ from core.regression.fitting import DataFits
 from core.regression.model import Model
 from core.regression.terms import Role
 from core.table import Kind
-from core.work import Tick, unwatched
+from core.work import Tick, part, unwatched
 
 MOST_POINTS = 5_000
 _EXTREMES = 100  # Points kept at each end of each axis.
@@ -61,9 +61,7 @@ def diagnostics(model: Model, tick: Tick = unwatched) -> Diagnostics:
     formula, sample = model.design.formula, model.design.sample
     rows, roots = sample.rows, sample.root_weights
     observed = formula.response.expression.values(Cells(rows))
-    residuals = model.residuals(tick)
-    fitted = observed.copy()
-    fitted -= residuals if roots is None else residuals / roots
+    residuals, fitted = model.residuals(part(tick, 0, 0.5)), model.fitted(part(tick, 0.5, 1))
     low, high = float(min(observed.min(), fitted.min())), float(max(observed.max(), fitted.max()))
     normal, normal_line = _normal_plot(residuals, rows)
     tick(1)

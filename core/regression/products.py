@@ -1,14 +1,15 @@
 """A column of a design as a product of simple parts, and a better-conditioned stand-in for it.
 
 With x near 10⁹, x² rounds away everything that tells it from a straight line. But where the model also holds
-1 and x, fitting (x − c)² in its place gives the same fitted values, and loses nothing.
+1 and x, fitting (x − c₁)(x − c₂) in its place gives the same fitted values. With each c among the
+data's values it loses nothing, and is called centered here.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
-from math import comb, prod
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,22 @@ class Product(NamedTuple):
     def fill(self, out: Floats, cells: Cells) -> None:
         out[:] = 1
         for quantity, power in self.powers:
-            centered = quantity in self.centered
-            values = cells.once((quantity, centered), partial(quantity.values, cells, centered))
-            for _ in range(power):
-                out *= values
+            values = cells.once(quantity, partial(quantity.values, cells))
+            if quantity in self.centered:
+                for node in quantity.nodes(power):
+                    out *= quantity.less(node, values)
+            else:
+                out *= values**power
         for polynomials, degree in self.degrees:
             out *= cells.once(polynomials, partial(polynomials.values, cells))[degree]
         for factor, level in self.levels:
             np.multiply(out, cells.once(factor, partial(factor.codes, cells)) == level, out=out)
+
+
+@lru_cache(maxsize=256)
+def _expanded(nodes: tuple[float, ...]) -> tuple[float, ...]:
+    """The coefficients of (x − c₁)(x − c₂)…, from the highest power down."""
+    return tuple(np.poly(nodes).tolist())
 
 
 def multiplied(parts: Sequence[Product]) -> Product:
@@ -100,7 +109,7 @@ class Centering:
         return self._known[wanted]
 
     def _lower_terms(self, column: Product) -> Combination | None:
-        """Multiplies out each (x − c)^k."""
+        """Multiplies out each (x − c₁)(x − c₂)…."""
         total: Combination = defaultdict(float)
         choices = [range(k + 1) if q in column.centered else (k,) for q, k in column.powers]
         for lower in product(*choices):
@@ -109,7 +118,7 @@ class Centering:
                 powers = tuple((q, j) for (q, _), j in pairs if j)
                 if (found := self.combination(Product(powers, column.levels, column.degrees))) is None:
                     return None
-                times = prod(comb(k, j) * (-q.center) ** (k - j) for (q, k), j in pairs)
+                times = prod(_expanded(q.nodes(k))[k - j] for (q, k), j in pairs if j < k)
                 for index, amount in found.items():
                     total[index] += times * amount
         return total

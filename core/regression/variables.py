@@ -28,12 +28,35 @@ class Quantity:
     cancellation: float = field(
         compare=False
     )  # How much subtracting `center` magnifies rounding in the data.
+    spread: float = field(compare=False)  # The range.
+    sample: Sample = field(compare=False)
+    _nodes: dict[int, tuple[float, ...]] = field(compare=False, default_factory=dict)
 
-    def values(self, cells: Cells, centered: bool) -> Floats:
+    def values(self, cells: Cells) -> Floats:
         values: Floats = np.ldexp(self.expression.values(cells), -self.exponent)
-        if centered:
-            values -= self.center
         return values
+
+    def less(self, node: float, values: Floats) -> Floats:
+        """`values` − `node`, and exactly 0 where they differ by rounding alone, as 0.1 + 0.2 and 0.3 do."""
+        difference = values - node
+        difference[np.abs(difference) < min(1e-14 * abs(node), 1e-11 * self.spread)] = 0
+        return difference
+
+    def nodes(self, count: int) -> tuple[float, ...]:
+        """Values c₁, c₂, … for which (x − c₁)(x − c₂)… is far from every polynomial of lower degree.
+
+        These are Leja points: after the center, each is where the product so far is largest.
+        """
+        if count == 1:
+            return (self.center,)
+        if count not in self._nodes:
+            values, nodes = self.values(Cells(self.sample.rows)), [self.center]
+            product = self.sample.weighted(np.ones(self.sample.n))
+            while len(nodes) < count:
+                product = np.abs(product / (product.max() or 1) * self.less(nodes[-1], values))
+                nodes.append(float(values[product.argmax()]))
+            self._nodes[count] = tuple(nodes)
+        return self._nodes[count]
 
 
 @dataclass(frozen=True, order=True)
@@ -69,7 +92,7 @@ class Polynomials:
 
     def values(self, cells: Cells) -> list[Floats]:
         """By degree, from 0."""
-        x = self.x.values(cells, centered=True)
+        x = self.x.values(cells) - self.x.center
         columns, before = [np.zeros(cells.count), np.full(cells.count, self.constant)], 0.0
         for shift, length in self.recurrence:
             columns.append(((x - shift) * columns[-1] - before * columns[-2]) / length)
@@ -114,7 +137,8 @@ def measure_quantity(expression: Expression, variable: Variable, sample: Sample)
     # Whole numbers, such as days or timestamps, were stored without rounding.
     if far_from_zero and (exponent > 53 or (values != np.rint(values)).any()):
         cancellation = size / math.sqrt(np.mean((np.ldexp(values, -exponent) - center) ** 2))
-    return Quantity(expression.key, expression, exponent, center, cancellation)
+    spread = math.ldexp(high, -exponent) - math.ldexp(low, -exponent)
+    return Quantity(expression.key, expression, exponent, center, cancellation, spread, sample)
 
 
 def measure_factor(variable: Variable, sample: Sample) -> Factor:
@@ -146,7 +170,7 @@ def measure_factor(variable: Variable, sample: Sample) -> Factor:
 
 
 def measure_polynomials(x: Quantity, variable: Variable, sample: Sample) -> Polynomials:
-    values = x.values(Cells(sample.rows), centered=True)
+    values = x.values(Cells(sample.rows)) - x.center
     if (distinct := len(np.unique(values))) <= variable.degree:
         problem = (
             f"{quoted(variable.label)} needs at least {variable.degree + 1} different values, "

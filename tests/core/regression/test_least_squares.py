@@ -42,8 +42,10 @@ def test_longley(fit, longley):
         (19_700.0 + STEPS, 8),
         (1.7e15 + STEPS, 3),
         (STEPS + 1.0, 20),
+        (1e9 + STEPS / 4096, 12),
+        (10.0 ** (STEPS % 7), 6),
     ],
-    ids=["like Filip", "offset", "dates", "microseconds", "degree 20"],
+    ids=["like Filip", "offset", "dates", "microseconds", "degree 20", "narrow", "dilutions"],
 )
 def test_polynomials_far_from_zero_keep_every_column(fit, table, x, degree):
     expected = exact_rss(NOISE, [[Fraction(v) ** d for v in x] for d in range(1, degree + 1)])
@@ -71,6 +73,11 @@ def test_an_offset_costs_no_digits_in_an_interaction(fit, table, formula):
 def test_rounding_in_the_data_is_not_a_column(fit, table, formula):
     a = np.cos(STEPS)
     assert fit(table(y=NOISE, a=a, far=a + 1e9, one=(1.1 - a) + a, zero=a * 0), formula).fits[0].p == 2
+
+
+def test_values_that_differ_by_rounding_support_no_further_term(fit, table):
+    data = table(y=NOISE, x=[0.3, 0.1 + 0.2, 0.1, 0.7] * 10, g=list("bbaa") * 10)
+    assert [f.p for f in fit(data, "y ~ x + I(x^2) + I(x^3)", "y ~ g * x").fits.values()] == [3, 3]
 
 
 def test_an_offset_neither_fakes_nor_hides_an_exact_fit(fit, table):
