@@ -4,15 +4,17 @@ The tree works on cross-products, which cannot tell such terms apart. Here the s
 on the columns themselves, by orthogonal steps, until the columns still open are well conditioned.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
+from core.search.nodes import plant
 from core.search.problem import Problem, project_out, r_factor, squared_lengths
 from core.search.shortlist import Shortlist
 from core.search.stepwise import forward
-from core.search.tree import STACK_ENTRIES, Tree, plant
+from core.search.tree import STACK_ENTRIES, Tree
 from core.work import Tick, part
 
 # The largest sum of variance inflation factors that the tree is trusted with.
@@ -61,15 +63,15 @@ def exhaustive(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
         strained = np.flatnonzero(hopeful & (worst >= 0))
         for term in np.unique(terms[worst[strained]]):
             parents = strained[terms[worst[strained]] == term]
-            children = _decide(
-                branches.only(parents), terms == term, term, problem, shortlist, part(tick, done, done)
-            )
+            rest = terms[terms != term]
+            children = _decide(branches.only(parents), terms == term, term, problem, part(tick, done, done))
+            children = _unfinished(children, rest, problem, shortlist)
             count = len(children.size)
-            stacks = min(-(-children.columns.size // STACK_ENTRIES), count)
+            stacks = min(math.ceil(children.columns.size / STACK_ENTRIES), count)
             done += 0 if count else each * len(parents)
             for index in range(stacks):
                 stack = children.only(np.arange(index, count, stacks))
-                waiting.append((stack, terms[terms != term], each * len(parents) / stacks))
+                waiting.append((stack, rest, each * len(parents) / stacks))
 
 
 def _factor(branches: _Branches, base: int) -> tuple[Floats, Floats, Indices]:
@@ -90,9 +92,7 @@ def _factor(branches: _Branches, base: int) -> tuple[Floats, Floats, Indices]:
     return triangles, inverses, np.where(strain.sum(axis=1) > _MOST_INFLATION, strain.argmax(axis=1), -1)
 
 
-def _decide(
-    parents: _Branches, own: Mask, term: int, problem: Problem, shortlist: Shortlist, tick: Tick
-) -> _Branches:
+def _decide(parents: _Branches, own: Mask, term: int, problem: Problem, tick: Tick) -> _Branches:
     """The children that keep the term whose columns are `own`, and then those that drop it."""
     width, rest = int(own.sum()), np.append(np.flatnonzero(~own), -1)
     order = np.append(np.flatnonzero(own), rest)
@@ -101,7 +101,7 @@ def _decide(
     size, kept = parents.size + added, parents.kept | problem.needs[term]
     # A term that adds nothing is only worth keeping for the sake of one that needs it.
     useful = (added > 0) | (problem.needs[:, term].sum() > 1)
-    keep = useful & ~parents.dropped[:, term] & (size <= shortlist.limit)
+    keep = useful & ~parents.dropped[:, term]
     drop = ~parents.kept[:, term]
     return _Branches(
         np.concatenate([columns[keep, width:], parents.columns[drop][:, rest]]),
@@ -110,3 +110,28 @@ def _decide(
         np.concatenate([kept[keep], parents.kept[drop]]),
         np.concatenate([parents.dropped[keep], parents.dropped[drop] | problem.needs[:, term]]),
     )
+
+
+def _unfinished(branches: _Branches, terms: Indices, problem: Problem, shortlist: Shortlist) -> _Branches:
+    """Offers the nodes that the size limit leaves little to decide, and returns the others.
+
+    With more columns than rows nothing can be pruned, so nearly all nodes are of that kind.
+    """
+    room = shortlist.limit - branches.size
+    ending = (room >= 0) & (room <= problem.is_plain) & ~branches.kept[:, terms].any(axis=1)
+    rss = squared_lengths(branches.columns[ending, -1])
+    shortlist.offer(branches.size[ending], rss, _ERROR * rss, branches.kept[ending])
+    last = branches.only(ending & (room == 1))
+    if len(last.size) and len(terms):
+        x, y = last.columns[:, :-1], last.columns[:, -1]
+        lengths = squared_lengths(x)
+        usable = lengths > last.noise[:, :-1] ** 2
+        slopes = np.matvec(x, y) / np.where(usable, lengths, np.inf)
+        trials = np.where(usable, squared_lengths(y[:, None] - slopes[:, :, None] * x), np.inf)
+        found = np.flatnonzero(usable.any(axis=1))
+        rss, subsets = (
+            trials[found].min(axis=1),
+            last.kept[found] | problem.needs[terms[trials[found].argmin(axis=1)]],
+        )
+        shortlist.offer(last.size[found] + 1, rss, _ERROR * rss, subsets)
+    return branches.only(~ending & (room >= 0))

@@ -117,11 +117,11 @@ class _Run:
         try:
             search.run(part(self._tick, reading, searching))
             found = search.results(self._idle)
+            subsets = _described(found, candidates, plan, s2, self._idle)
         except Cancelled:
             with suppress(FormulaError):
-                self._show(_described(search.results(unwatched), candidates, plan, s2))
+                self._show(_described(search.results(unwatched), candidates, plan, s2, unwatched))
             raise
-        subsets = _described(found, candidates, plan, s2)
         self._show(subsets)
         self.result = replace(self.result, exact=settings.method is Method.EXHAUSTIVE)
         self._explain(full, s2, plan)
@@ -206,11 +206,14 @@ class _Run:
             self.tell(messages.no_minimum(stuck, size))
 
 
-def _described(found: list[Fitted], candidates: Candidates, plan: Plan, s2: float | None) -> list[Subset]:
+def _described(
+    found: list[Fitted], candidates: Candidates, plan: Plan, s2: float | None, tick: Tick
+) -> list[Subset]:
     """Raises FormulaError if one of them fits exactly."""
     design, subsets = candidates.design, []
     n, tss = design.sample.n, design.target.tss
     for fitted in found:
+        tick(0)
         p, rss, terms = fitted.p, fitted.rss, candidates.named(fitted.subset)
         size = p - design.formula.intercept
         if rss <= plan.exact:

@@ -1,0 +1,118 @@
+"""The nodes of the search tree, held in stacks so that each numpy call serves many.
+
+A node has kept some columns, dropped some and left the rest open. It stands for every subset between
+the kept columns alone (its bottom) and the kept and open ones together (its top), and holds both ends:
+
+    bottom = | RSS  rᵀ |   cross-products of y and the open columns, once the kept ones are fitted
+             |  r   G  |
+    top    = |−RSS  bᵀ |   the open columns' coefficients b in the top model, and H = G⁻¹
+             |  b   H  |
+
+Keeping a column eliminates it from `bottom` and deletes it from `top`; dropping it does the reverse.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.regression.cells import Floats, Indices, Mask
+
+_TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """Nodes with equally many open columns, along the first axis."""
+
+    bottom: Floats
+    top: Floats
+    terms: Indices  # The term of each open column.
+    size: Indices  # Of the bottom.
+    floors: Floats  # [i, a]: no subset still to be looked at, with a open columns, has a lower RSS.
+    # Over all terms. They run ahead of the columns: keeping one marks its term and all that it needs.
+    kept: Mask
+    dropped: Mask
+
+    @property
+    def places(self) -> Indices:
+        """Where each open column's term lies in the flattened `kept` or `dropped`."""
+        places: Indices = np.arange(len(self.kept))[:, None] * self.kept.shape[1] + self.terms
+        return places
+
+    def term_totals(self, values: Floats) -> Floats:
+        """For each node and term, the sum of the values of its open columns."""
+        totals = np.bincount(self.places.ravel(), values.ravel(), self.kept.size)
+        return np.asarray(totals, float).reshape(self.kept.shape)
+
+    def move_last(self, column: Indices) -> None:
+        """Swaps one open column of each node with its last."""
+        rows = np.arange(len(column))
+        sides = (self.bottom, self.top, self.bottom.mT, self.top.mT)
+        for array, index in [(self.terms, column), *((side, column + 1) for side in sides)]:
+            moved = array[rows, index]
+            array[rows, index] = array[:, -1]
+            array[:, -1] = moved
+
+    def children(self, parents: Indices, floors: Floats, needs: Mask) -> "Nodes":
+        """Decides the last column. `parents` rise: i keeps it in node i, and count + i drops it there."""
+        split = int(np.searchsorted(parents, len(self.size)))
+        both = parents % len(self.size)
+        keep, drop = both[:split], both[split:]
+        bottom, top = self.bottom[both, :-1, :-1], self.top[both, :-1, :-1]
+        _eliminate(bottom[:split], self.bottom[keep, -1])
+        _eliminate(top[split:], self.top[drop, -1])
+        size, kept, dropped = self.size[both], self.kept[both], self.dropped[both]
+        size[:split] += 1
+        kept[:split] |= needs[self.terms[keep, -1]]
+        dropped[split:] |= needs.T[self.terms[drop, -1]]
+        return Nodes(bottom, top, self.terms[both, :-1], size, floors[parents], kept, dropped)
+
+
+def plant(
+    triangles: Floats, inverses: Floats, terms: Indices, size: Indices, kept: Mask, dropped: Mask
+) -> Nodes:
+    """Nodes from the R of their open columns and y, and the R⁻¹ of the columns alone."""
+    count, width = inverses.shape[:2]
+    y_first = np.roll(triangles, 1, axis=2)
+    duals = np.concatenate([triangles[:, None, :width, -1], inverses], axis=1)
+    top = duals @ duals.mT
+    top[:, 0, 0] = -(triangles[:, width, -1] ** 2)
+    # A size that whole terms cannot add up to never gets a ceiling, and so would never be pruned.
+    reachable = np.arange(width + 1) == 0
+    for step in np.unique(terms, return_counts=True)[1]:
+        reachable[step:] |= reachable[:-step]
+    floors = np.tile(np.where(reachable, 0.0, np.inf), (count, 1))
+    return Nodes(y_first.mT @ y_first, top, np.tile(terms, (count, 1)), size, floors, kept, dropped)
+
+
+def diagonal(matrices: Floats) -> Floats:
+    """Of G or H."""
+    return matrices.diagonal(axis1=1, axis2=2)[:, 1:]
+
+
+def single_effects(matrices: Floats) -> Floats:
+    """How much RSS changes when each open column alone joins a bottom, or leaves a top."""
+    return matrices[:, 0, 1:] ** 2 / diagonal(matrices)
+
+
+def cost_shares(top: Floats) -> Floats:
+    """A number for each open column, such that dropping any set T of them costs at least their sum.
+
+    The cost is b_Tᵀ H_TT⁻¹ b_T, which is at least 2 uᵀb − uᵀHu for any u that is zero outside T. Give u the
+    signs of b, and count every positive term of uᵀHu whether or not its other column is in T: what is left
+    is a sum over T. Any such u gives a true bound, and one step toward the best gets nearly all of it.
+    """
+    u = np.zeros(top.shape[:2])
+    u[:, 1:] = top[:, 0, 1:] / diagonal(top)
+    overlaps = np.einsum("ni,nj->nij", u, u)
+    overlaps *= top
+    np.maximum(overlaps, 0, out=overlaps)
+    costs = u * top[:, 0]
+    step = costs / (np.matvec(overlaps, np.ones(top.shape[1])) + _TINY)
+    shares: Floats = step * (2 * costs - np.matvec(overlaps, step))
+    return shares[:, 1:]
+
+
+def _eliminate(matrices: Floats, pivot_rows: Floats) -> None:
+    scaled = pivot_rows[:, :-1] / np.sqrt(pivot_rows[:, -1:])
+    matrices -= np.einsum("ni,nj->nij", scaled, scaled)
