@@ -10,6 +10,9 @@ from typing import NoReturn
 # Installed, `core` and `gui` sit beside this file rather than at the top of site-packages.
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
+# Fits work on small blocks, where a threaded BLAS only gets in its own way: up to 100 times on busy cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 from core.about import NAME, VERSION
 from core.work import InputError
 

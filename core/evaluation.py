@@ -97,6 +97,12 @@ def evaluate(sheet: Worksheet, tick: Tick = unwatched) -> Evaluation:
     )
 
 
+def unevaluated(sheet: Worksheet, headline: str, detail: str) -> Evaluation:
+    """Stands in while the fits are under way or were stopped, so that no earlier result stays in view."""
+    checks = comparability.Comparability(comparability.needed_statements(sheet), (), ())
+    return Evaluation(sheet, (), (), checks, None, Verdict(headline, detail), None, None, None)
+
+
 def corrected_table(sheet: Worksheet) -> Table | None:
     if sheet.data is None:
         return None
@@ -125,13 +131,16 @@ def _check_names(sheet: Worksheet) -> list[Finding]:
     for name, times in Counter(map(name_of, sheet.candidates)).items():
         if name and times == 1:
             continue
-        beside = tuple((c.id, "name") for c in sheet.candidates if name_of(c) == name)
-        if name:
-            problem = f"{times} candidates have the same name, {quoted(name)}."
-            remedy = "Give each its own, so that the verdict is clear."
-            findings.append(Finding("duplicate-name", Severity.BLOCKER, problem, remedy, beside))
+        bearers = [c for c in sheet.candidates if name_of(c) == name]
+        if not name:
+            code, problem, remedy = "unfinished", "A candidate has no name.", "Name it."
+        elif not any(c.name.strip() for c in bearers):
+            code, problem = "unfinished", f"{times} candidates have the same formula, {quoted(name)}."
+            remedy = "Change or remove one of them."
         else:
-            findings.append(
-                Finding("unfinished", Severity.BLOCKER, "A candidate has no name.", "Name it.", beside)
-            )
+            code, problem = "duplicate-name", f"{times} candidates have the same name, {quoted(name)}."
+            remedy = "Give each its own, so that the verdict is clear."
+        findings.append(
+            Finding(code, Severity.BLOCKER, problem, remedy, tuple((c.id, "name") for c in bearers))
+        )
     return findings

@@ -26,11 +26,21 @@ _HEADINGS = {
     Measure.R2: "r2 r² rsquared rsquare",
 }
 _MEANINGS = {word: meaning for meaning, words in _HEADINGS.items() for word in words.split()}
+_PRINTOUT_WORDS = re.compile(
+    r"ANOVA|Analysis of Variance|Coefficients:|degrees of freedom|Regression Results|Dep\. Variable|log Lik\.|Number of obs\s+="
+)
 _BY_WIDTH = {5: FIELDS, 4: ("name", "n", "count", "value"), 3: ("n", "count", "value")}
 
 
 def is_block(text: str) -> bool:
     return "\t" in text.strip() or len(text.strip().splitlines()) > 1
+
+
+def is_printout(text: str, in_field: bool) -> bool:
+    """Whether pasted text is a program's output. Lines without tabs are one column of cells only in a field."""
+    if _PRINTOUT_WORDS.search(text):
+        return True
+    return "\t" not in text and (not in_field or any(len(line) > 60 for line in text.splitlines()))
 
 
 def with_block(sheet: Worksheet, text: str, at: tuple[int, str] | None = None) -> Worksheet:

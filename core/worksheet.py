@@ -186,13 +186,33 @@ class Worksheet(Record, frozen=True):
         kept = [c for c in self.candidates if not is_blank(c)]
         return self.edited(candidates=self._joined(kept, added))
 
+    def with_typed(self) -> "Worksheet":
+        return self.edited(candidates=self._joined(self.candidates, [TypedCandidate(0)]))
+
     def with_blank(self) -> "Worksheet":
         """One more row to fill in, of the same sort as the last and on the same observations."""
         last = self.candidates[-1] if self.candidates else None
         blank: Candidate = TypedCandidate(0)
         if isinstance(last, TypedCandidate):
             blank = TypedCandidate(0, response=last.response, n=last.n, measure=last.measure)
+        elif isinstance(last, FormulaCandidate):
+            blank = FormulaCandidate(0, formula=f"{last.formula.partition('~')[0].strip()} ~ ")
         return self.edited(candidates=self._joined(self.candidates, [blank]))
+
+    def own(self) -> "Worksheet":
+        """Where the user's own fits or data go: they replace an untouched example rather than join it."""
+        return Worksheet() if self.example else self
+
+    def with_duplicate(self, id: int) -> "Worksheet":
+        """A formula's copy goes by its formula, so that its name follows the edit to come."""
+        copy = self.candidate(id)
+        if isinstance(copy, FormulaCandidate) and copy.formula:
+            copy = replace(copy, name="")
+        return self.edited(candidates=self._joined(self.candidates, [copy]))
+
+    def with_data(self, **changes: Any) -> "Worksheet":
+        assert self.data
+        return self.edited(data=replace(self.data, **changes))
 
     def without(self, id: int) -> "Worksheet":
         return self.edited(candidates=tuple(c for c in self.candidates if c.id != id))
@@ -222,7 +242,7 @@ class Worksheet(Record, frozen=True):
             if not name_of(candidate):
                 names = (f"Model {i}" for i in count(len(candidates) + 1))
                 candidate = replace(candidate, name=next(n for n in names if n not in taken))
-            elif name_of(candidate) in taken:
+            elif candidate.name and name_of(candidate) in taken:
                 names = (f"{name_of(candidate)} ({i})" for i in count(2))
                 candidate = replace(candidate, name=next(n for n in names if n not in taken))
             taken.add(name_of(candidate))

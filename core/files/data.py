@@ -25,10 +25,12 @@ def read_data(source: Source, layout: Layout, tick: Tick = unwatched) -> Data:
 
 
 def reread_data(
-    old: Data, source: Source, layout: Layout, tick: Tick = unwatched
+    old: Data | None, source: Source, layout: Layout, tick: Tick = unwatched
 ) -> tuple[Data, tuple[Finding, ...]]:
     """Keeps the weights, and the corrections that still apply. The findings name those that do not."""
     new = read_data(source, layout, tick)
+    if old is None:
+        return new, ()
     corrections, dropped = after_reload(old.table, new.table, old.corrections)
     credit = old.credit if new.name == old.name else ""
     return replace(new, corrections=corrections, weights=old.weights, credit=credit), dropped

@@ -29,7 +29,7 @@ def work_from_options(options: Namespace) -> SavedWork:
             raise InputError("--formula needs a table: give --data FILE.")
         added = _candidates(kind, text, n)
         sheet = sheet.with_added(added)
-        if kind == "model" and added[0].name.strip():
+        if kind == "model" and added[0].name:
             # The user chose this name, so a clash is theirs to hear about.
             sheet = sheet.with_field(sheet.candidates[-1].id, "name", added[0].name)
     if options.candidates and was_confirmed:

@@ -79,6 +79,10 @@ class TermsPlot:
         axis = self._base.x
         return self.n_at(axis.low + share * (axis.high - axis.low))
 
+    def n_beside(self, n: int, step: int) -> int:
+        """One press of an arrow key away: by 1, or by 2% where 1 would not show."""
+        return self.n_at(self.position(max(n + step * max(n // 50, 1), 1)))
+
     def reading(self, n: int) -> str:
         terms = zip(_TERMS[: self.shown], self.what_if.terms(n), strict=False)
         return f"At n = {show(n)}: " + ", ".join(f"{name.lower()} {signed(v)}" for (name, _, _), v in terms)
@@ -115,11 +119,13 @@ class TermsPlot:
     def _base(self) -> Plot:
         """All that stays put while the marker moves."""
         pair, (low, high) = self.what_if.pair, self.span
-        x = log_axis(_X_LABEL, low, high) if self.is_log else linear_axis(_X_LABEL, low, high, 6, whole=True)
+        x = log_axis(_X_LABEL, low, high) if self.is_log else linear_axis(_X_LABEL, low, high, 8, whole=True)
         curves = self._curves(x)
-        names = (clipped(fit.name, _NAME_LENGTH) for fit in (pair.larger, pair.simpler))
+        names = [pair.larger.name, pair.simpler.name]
+        if len("".join(names)) > _NAME_LENGTH:
+            names = ["C", "S"]
         values = [0, *(value for curve in curves for value in curve.y)]
-        y = axis_around("BIC({}) − BIC({})".format(*names), values, margin=0.13, ticks=9)
+        y = axis_around("BIC({}) − BIC({})".format(*names), values, margin=0.15, ticks=9)
         actual = self.position(pair.n)
         labels = [label_at(f"your n = {show(pair.n)}", Ink.ACCENT, actual, y.low)]
         dots: tuple[Dots, ...] = ()

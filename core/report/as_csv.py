@@ -32,8 +32,10 @@ def _rows(block: Block) -> Sequence[Sequence[Cell]]:
 def _written(rows: Iterable[Sequence[Cell]], separator: str) -> str:
     text = io.StringIO()
     # Quotes keep a cell whole in a spreadsheet that splits at semicolons as well.
-    quoting = csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL
-    csv.writer(text, delimiter=separator, quoting=quoting).writerows(map(_inert, row) for row in rows)
+    writer = csv.writer(
+        text, delimiter=separator, quoting=csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL
+    )
+    writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from core.comparison import Ranking
@@ -9,6 +11,7 @@ from core.evaluation import Evaluation
 from core.fit import Fit
 from core.report.blocks import Amount, Cell, Grid, amount
 from core.search.result import SearchResult
+from core.table import Column, Kind, Table
 from core.typed import MEASURE_SYMBOLS
 from core.worksheet import Candidate, FormulaCandidate, name_of
 
@@ -72,3 +75,16 @@ def subsets_grid(result: SearchResult, terms_across: bool = False) -> Grid:
         terms = ["●" * (term in s.terms) for term in result.terms] if terms_across else [", ".join(s.terms)]
         rows.append((amount(s.size), *cells, *terms))
     return Grid(header, tuple(rows))
+
+
+def table_grid(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Grid:
+    """Part of a data table."""
+    from core.corrections import cell_text  # Loads numpy.
+
+    def cell(column: Column, row: int) -> Cell:
+        text = cell_text(column, row)
+        is_number = column.kind is Kind.NUMBER and text and (column.codes is None or column.codes[row] < 0)
+        return Amount(Decimal(text)) if is_number else text
+
+    chosen = [table.columns[place] for place in columns]
+    return Grid(tuple(c.name for c in chosen), tuple(tuple(cell(c, row) for c in chosen) for row in rows))

@@ -1,0 +1,79 @@
+"""The worksheets of the Examples menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from core.about import RESOURCES
+from core.table import Layout
+from core.worksheet import FormulaCandidate, SearchSettings, Statement, TypedCandidate, Worksheet
+
+_CONFIRMED = (Statement.ROWS, Statement.GAUSSIAN)
+_PENGUINS = "Palmer penguins: Gorman and Palmer Station LTER, packaged by Horst, Hill and Gorman (CC0)."
+_CREDIT = (
+    "Credit: simulated data from James, Witten, Hastie, Tibshirani and Taylor, "
+    "An Introduction to Statistical Learning (ISLP package, BSD license)."
+)
+
+
+def _typed(response: str, *fits: tuple[str, int, int, float], confirmed: bool = True) -> Worksheet:
+    candidates = tuple(
+        TypedCandidate(id, name, response, str(n), str(p), value=str(rss))
+        for id, (name, n, p, rss) in enumerate(fits, 1)
+    )
+    return Worksheet(candidates=candidates, confirmed=_CONFIRMED if confirmed else ())
+
+
+def _fitted(file: str, credit: str, search: SearchSettings, *models: tuple[str, str]) -> Worksheet:
+    from core.files.data import read_data  # Loads the table reader.
+
+    data = replace(read_data(RESOURCES / "examples" / file, Layout()), credit=credit)
+    candidates = tuple(FormulaCandidate(id, *model) for id, model in enumerate(models, 1))
+    return Worksheet(candidates=candidates, data=data, search=search)
+
+
+_MAKERS: dict[str, Callable[[], Worksheet]] = {
+    "A 10% better fit at n = 20": partial(_typed, "yield", ("Line", 20, 2, 100), ("Curve", 20, 3, 90)),
+    "The same gain at n = 50": partial(_typed, "yield", ("Line", 50, 2, 250), ("Curve", 50, 3, 225)),
+    "The same gain for two coefficients": partial(
+        _typed, "yield", ("Line", 50, 2, 250), ("Cubic", 50, 4, 225)
+    ),
+    # R's lm on the New York air quality data of 1973.
+    "Blocked: different observations": partial(
+        _typed, "Ozone", ("Wind", 116, 2, 79859.0), ("Wind + sun", 111, 3, 67052.7), confirmed=False
+    ),
+    # R's lm on the cement data of Woods, Steinour and Starke (1932).
+    "Several candidates: heat of cement": partial(
+        _typed,
+        "heat",
+        ("x4", 13, 2, 883.867),
+        ("x1 + x2", 13, 3, 57.904),
+        ("x1 + x4", 13, 3, 74.762),
+        ("x1 + x2 + x4", 13, 4, 47.973),
+        ("All four", 13, 5, 47.864),
+    ),
+    "From data: penguins, with missing values": partial(
+        _fitted,
+        "penguins.csv",
+        _PENGUINS,
+        SearchSettings("body_mass_g ~ ."),
+        ("Flipper", "body_mass_g ~ flipper_length_mm"),
+        ("With species", "body_mass_g ~ flipper_length_mm + species"),
+        ("With sex too", "body_mass_g ~ flipper_length_mm + species + sex"),
+    ),
+    "From data: Credit, with a subset search": partial(
+        _fitted,
+        "Credit.csv",
+        _CREDIT,
+        SearchSettings("Balance ~ . - ID", split_factors=True, cross_validate=True),
+        ("Three terms", "Balance ~ Income + Rating + Student"),
+        ("Four terms", "Balance ~ Income + Limit + Cards + Student"),
+        ("Six terms", "Balance ~ Income + Limit + Rating + Cards + Age + Student"),
+    ),
+}
+TITLES = tuple(_MAKERS)
+
+
+def example(title: str) -> Worksheet:
+    return replace(_MAKERS[title](), title=title, example=True)

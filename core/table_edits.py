@@ -1,0 +1,52 @@
+"""Edits to a worksheet's table, each as one more correction."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from core.corrections import corrected
+from core.table import Corrections, Kind, Stack
+from core.work import InputError
+from core.worksheet import Worksheet
+
+
+def with_cell(sheet: Worksheet, row: int, column: int, text: str) -> Worksheet:
+    others = (cell for cell in _corrections(sheet).cells if cell[:2] != (row, column))
+    return _corrected(sheet, cells=(*others, (row, column, text)))
+
+
+def with_kind(sheet: Worksheet, column: int, kind: Kind) -> Worksheet:
+    return _corrected(sheet, kinds=tuple((dict(_corrections(sheet).kinds) | {column: kind}).items()))
+
+
+def with_missing(sheet: Worksheet, values: Iterable[tuple[int, str]]) -> Worksheet:
+    """Each value, wherever it stands in its column, now means missing."""
+    return _corrected(sheet, missing=tuple(dict.fromkeys((*_corrections(sheet).missing, *values))))
+
+
+def with_rows(sheet: Worksheet, rows: Iterable[int], left_out: bool) -> Worksheet:
+    assert sheet.data
+    old, by_reader = _corrections(sheet), set(sheet.data.table.left_out)
+    out = (by_reader - set(old.put_back)) | set(old.left_out)
+    out = out.union(rows) if left_out else out.difference(rows)
+    return _corrected(sheet, left_out=tuple(sorted(out - by_reader)), put_back=tuple(sorted(by_reader - out)))
+
+
+def with_stack(sheet: Worksheet, columns: tuple[str, ...], name: str) -> Worksheet:
+    """With no columns, the table is unstacked."""
+    if len(columns) == 1:
+        raise InputError("Select cells in two or more replicate columns to stack them.")
+    edited = _corrected(sheet, stack=Stack(columns, name.strip()) if columns else None)
+    assert edited.data
+    corrected(edited.data.table, edited.data.corrections)  # Refuses a stack that cannot be made.
+    return edited
+
+
+def _corrections(sheet: Worksheet) -> Corrections:
+    assert sheet.data
+    return sheet.data.corrections
+
+
+def _corrected(sheet: Worksheet, **changes: Any) -> Worksheet:
+    return sheet.with_data(corrections=replace(_corrections(sheet), **changes))

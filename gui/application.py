@@ -1,0 +1,83 @@
+"""Starts Qt and the window."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QSize, QStandardPaths, QTemporaryDir, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from core.about import RESOURCES, VERSION
+from core.files import examples
+from core.saved import SavedWork
+from gui.settings import Settings
+from gui.theme import theme
+from gui.window import Window
+
+_PREFERRED_SIZE = QSize(1366, 768)
+
+
+def run(path: Path | None) -> int:
+    application = QApplication(["bic-worksheet"])
+    application.setApplicationName("bic-worksheet")
+    application.setApplicationVersion(VERSION)
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "bic-worksheet.svg")))
+    # Qt's file dialogs note the folders visited in a settings file. This one goes when the program ends.
+    scratch = QTemporaryDir()
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, scratch.path() or os.devnull)
+    # Left to itself, Python could collect a Qt object on a worker thread, which Qt does not survive.
+    collector = GarbageCollector()
+    sys.setswitchinterval(0.001)  # The window waits for a worker each time Qt calls into Python.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    window = open_window(
+        Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppConfigLocation))
+    )
+    sys.excepthook = partial(report_error, window)
+    if path:
+        QTimer.singleShot(0, window, lambda: window.files.open(path))
+    QTimer.singleShot(0, window, window.recovery.offer)
+    gc.freeze()  # All that is loaded by now stays, so later collections need not look at it.
+    status = application.exec()
+    collector.timer.stop()
+    scratch.remove()
+    return status
+
+
+def open_window(settings_folder: Path) -> Window:
+    settings = Settings(settings_folder)
+    theme.apply(settings.scheme, settings.zoom)
+    window = Window(SavedWork(examples.example(examples.TITLES[0])), settings)
+    room = window.screen().availableSize()
+    window.resize(_PREFERRED_SIZE.boundedTo(room))
+    if room.height() <= _PREFERRED_SIZE.height():
+        window.showMaximized()
+    else:
+        window.show()
+    window.resume()
+    return window
+
+
+def report_error(
+    window: Window, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    details = "".join(traceback.format_exception(kind, error, trace))
+    if sys.stderr:  # A windowed program on Windows has none.
+        sys.stderr.write(details)
+    window.recovery.keep()
+    window.banner.tell(
+        f"The program met an error of its own ({kind.__name__}), so what it shows may be out of date. "
+        "Your work is still here: save it, then start the program again.",
+        buttons=[
+            ("Save as…", window.files.save_as),
+            ("Copy the details", lambda: QApplication.clipboard().setText(details)),
+        ],
+    )

@@ -1,0 +1,1 @@
+"""The Other criteria tab."""

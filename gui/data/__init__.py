@@ -1,0 +1,1 @@
+"""The Data tab: the table, the model builder and the fits."""

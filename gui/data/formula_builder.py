@@ -1,0 +1,64 @@
+"""A response, terms to tick and a formula to type, kept in step. The formula's text is the one truth."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from core.regression import editing
+from core.table import Table
+from gui.widgets.basics import column, labelled, row
+from gui.widgets.fields import Choice, check_box
+from gui.widgets.formula_field import FormulaField
+from gui.widgets.tick_list import TickList
+
+
+class FormulaBuilder(QWidget):
+    def __init__(self, changed: Callable[[str], object], first_terms: str = "1", lines: int = 4) -> None:
+        """`changed` hears of clicks; typing comes from `field`. A new formula starts with `first_terms`."""
+        super().__init__()
+        self._changed, self._first_terms = changed, first_terms
+        self._table, self._formula = Table((), 0), ""
+        self._response = Choice("Response", self._set_response)
+        self._response.setPlaceholderText("Choose the response")
+        self._intercept = check_box(
+            "Intercept", lambda on: changed(editing.with_intercept(self._formula, self._table, on))
+        )
+        self._terms = TickList(
+            "Terms",
+            lambda label, on: changed(editing.with_term(self._formula, self._table, label, on)),
+            lines,
+        )
+        self.field = FormulaField("Formula")
+        self.setLayout(
+            column(
+                row((labelled("Response", self._response), 1), self._intercept),
+                self._terms,
+                labelled("Formula", self.field),
+            )
+        )
+
+    def show_formula(self, formula: str, table: Table) -> None:
+        if formula == self._formula and table is self._table:
+            return
+        self._formula = formula
+        self._table = self.field.table = table
+        self.field.show_text(formula)
+        ticks = editing.ticks(formula, table) or editing.ticks(f"{formula} 1", table)
+        columns = editing.usable_columns(table)
+        response = ticks.response if ticks else ""
+        responses = dict.fromkeys(
+            [*(c.name for c in columns if c.numbers is not None), *filter(None, [response])]
+        )
+        self._response.offer([(name, name) for name in responses], response)
+        labels = [editing.quote(c.name) for c in columns if c.name != response]
+        self._terms.offer(
+            list(dict.fromkeys([*labels, *(ticks.terms if ticks else ())])), ticks.terms if ticks else ()
+        )
+        self._intercept.setChecked(ticks.intercept if ticks else True)
+        for control in (self._terms, self._intercept):
+            control.setEnabled(ticks is not None)
+
+    def _set_response(self, name: str) -> None:
+        if any(c.name == name for c in self._table.columns):
+            formula = self._formula if self._formula.partition("~")[2].strip() else f"~ {self._first_terms}"
+            self._changed(editing.with_response(formula, self._table, name))

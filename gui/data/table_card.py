@@ -1,0 +1,104 @@
+"""The table's source, how it was read, and the table itself."""
+
+from core.options import read_whole
+from core.phrases import counted
+from core.table import Layout
+from core.work import InputError
+from gui.commands import Commands
+from gui.data.table_editor import TableEditor
+from gui.data_source import DataSource
+from gui.document import Document
+from gui.widgets.basics import STRETCH, Card, Label, button_for, labelled, panel, reveal, row
+from gui.widgets.fields import Choice, Entry
+from gui.widgets.notices import Notices
+
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}
+_DECIMALS = [(".", "Point"), (",", "Comma")]
+_INVITATION = (
+    "Open, drop or paste a table: CSV, tab- or space-separated text, xlsx, xls or ods, with one row for each "
+    "observation. The worksheet then fits your models to the rows that they share, and checks step 1 for itself."
+)
+
+
+class TableCard(Card):
+    def __init__(self, document: Document, commands: Commands, source: DataSource) -> None:
+        self._title, self._about = (
+            Label(kind="title", name="Data source"),
+            Label(kind="small", name="About the table"),
+        )
+        self._sheet = Choice("Sheet", lambda name: source.change_layout(sheet=name))
+        self._separator = Choice("Separator", lambda mark: source.change_layout(separator=mark))
+        self._decimal = Choice("Decimal mark", lambda mark: source.change_layout(decimal=mark), 6)
+        self._header = Entry("Header row", 4)
+        self._header.setToolTip("The line of the file that names the columns; 0 if there is none.")
+        self._parts = [
+            panel(labelled(w.accessibleName(), w))
+            for w in (self._sheet, self._separator, self._decimal, self._header)
+        ]
+        self._layout_bar = panel(row(*self._parts, STRETCH, spacing=10))
+        self._notices, self.editor = Notices(), TableEditor(document)
+        buttons = (
+            button_for(commands.open_data, "Open…"),
+            button_for(commands.paste_table, "Paste"),
+            button_for(commands.reload_data),
+        )
+        super().__init__(
+            row((self._title, 1), *buttons),
+            self._about,
+            self._layout_bar,
+            self._notices,
+            (self.editor, 1000),
+            STRETCH,
+        )
+        self._document, self._source = document, source
+        self._header.editingFinished.connect(self._set_header)
+
+    def refresh(self) -> None:
+        data, table, unread = (
+            self._document.sheet.data,
+            self._document.view.evaluation.table,
+            self._source.unread,
+        )
+        self._title.say(data.name if data else "No data yet")
+        reveal(self.editor, data is not None)
+        reveal(self._layout_bar, bool(data or unread))
+        self._notices.show_findings(data.table.findings if data else ())
+        about = (
+            [f"{counted(data.table.rows, 'row')}, {counted(len(data.table.columns), 'column')}.", data.credit]
+            if data
+            else [_INVITATION]
+        )
+        if unread:
+            about = ["The last file could not be read. These settings try it again another way."]
+        elif data and self._source.source is None and not data.credit:
+            about.append("To read it another way, reload its file first.")
+        self._about.say(" ".join(about))
+        if data and table:
+            self.editor.show_table(table)
+        sheets = data.table.sheets if data and not unread else ()
+        self._show_layout(unread[1] if unread else data.table.layout if data else Layout(), sheets)
+
+    def _show_layout(self, layout: Layout, sheets: tuple[str, ...]) -> None:
+        self._layout_bar.setEnabled(self._source.source is not None and not self._document.is_locked)
+        reveal(self._parts[0], bool(sheets))
+        reveal(self._parts[1], not sheets)
+        self._sheet.offer([(name, name) for name in sheets], layout.sheet)
+        separators = (
+            _SEPARATORS
+            if layout.separator in ("", *_SEPARATORS)
+            else {**_SEPARATORS, layout.separator: layout.separator}
+        )
+        self._separator.offer(list(separators.items()), layout.separator)
+        self._decimal.offer(_DECIMALS, layout.decimal)
+        if not self._header.isModified():
+            self._header.show_text("" if layout.header_row is None else str(layout.header_row))
+
+    def _set_header(self) -> None:
+        if not self._header.isModified():
+            return
+        self._header.setModified(False)
+        try:
+            text = self._header.text().strip()
+            self._source.change_layout(header_row=read_whole("The header row", text) if text else None)
+        except InputError as error:
+            self._document.refused.emit(str(error))

@@ -1,0 +1,68 @@
+"""The few dialogs: for files, and for work that would be lost."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from core.about import NAME
+
+_folder: Path | None = None  # The last one used, for this run only.
+
+
+def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str:
+    """The first answer is the default, and the last is what Escape means."""
+    box = QMessageBox(QMessageBox.Icon.Question, NAME, f"{question}\n\n{detail}".strip(), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    chosen = next((a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), answers[-1])
+    box.deleteLater()
+    return chosen
+
+
+def file_to_open(parent: QWidget, title: str, *kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_start()), ";;".join([*kinds, "All files (*)"]))
+    return _chosen(name)
+
+
+def file_to_save(parent: QWidget, title: str, suggested: str, *kinds: str) -> Path | None:
+    """Each kind is like `PDF (*.pdf)`. A name that ends in none of them gets the chosen kind's ending."""
+    safe = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "-", suggested)[:100]
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(_start() / safe), ";;".join(kinds))
+    path = _chosen(name)
+    if path is None or path.suffix.lower() in map(_suffix, kinds):
+        return path
+    path = path.with_name(path.name + _suffix(kind or kinds[0]))
+    # The dialog asked about the name without its ending, if at all.
+    if path.exists() and ask(parent, f"{path.name} already exists.", "", "Replace it", "Cancel") == "Cancel":
+        return None
+    return path
+
+
+def folder(parent: QWidget, title: str) -> Path | None:
+    return _chosen(QFileDialog.getExistingDirectory(parent, title, str(_start())))
+
+
+def remember_folder(path: Path) -> None:
+    global _folder
+    _folder = path.parent
+
+
+def _suffix(kind: str) -> str:
+    return kind.partition("*")[2].rstrip(")")
+
+
+def _start() -> Path:
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return _folder or (documents if documents.is_dir() else Path.home())
+
+
+def _chosen(name: str) -> Path | None:
+    if not name:
+        return None
+    remember_folder(Path(name))
+    return Path(name)

@@ -1,0 +1,121 @@
+"""Ways for the result to leave the window: the clipboard, files and the printer."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication, QPageLayout
+
+from core.files.disk import write_text
+from core.plots.plot import Plot
+from core.report.blocks import Report
+from core.work import InputError, Tick
+from gui import dialogs
+from gui.commands import Commands
+from gui.document import Document
+from gui.messages import Banner
+from gui.widgets.grid_view import copy_grid
+
+_PLOT_SIZE = (640, 400)
+_REPORTS = ("PDF (*.pdf)", "Web page (*.html)", "LaTeX (*.tex)", "Spreadsheet (*.csv)")
+
+
+class Exports(QObject):
+    """The modules that write reports load on first use, to keep the start quick."""
+
+    done = Signal(str)
+
+    def __init__(
+        self, document: Document, commands: Commands, banner: Banner, plot: Callable[[], Plot]
+    ) -> None:
+        super().__init__(banner)
+        self._document, self._commands, self._banner, self._plot = document, commands, banner, plot
+        commands.export_report.triggered.connect(self._export)
+        commands.print_report.triggered.connect(self._print)
+        commands.copy_conclusion.triggered.connect(self._copy_conclusion)
+        commands.copy_candidates.triggered.connect(self._copy_candidates)
+        commands.copy_plot.triggered.connect(self._copy_plot)
+        commands.save_plot.triggered.connect(self._save_plot)
+
+    def refresh(self) -> None:
+        commands, view = self._commands, self._document.view
+        for action in (commands.export_report, commands.print_report, commands.copy_candidates):
+            action.setEnabled(view.is_complete and bool(view.evaluation.fits))
+        commands.copy_conclusion.setEnabled(view.is_complete and view.evaluation.pair is not None)
+        for action in (commands.copy_plot, commands.save_plot):
+            action.setEnabled(view.curves is not None)
+
+    @property
+    def _name(self) -> str:
+        return self._document.path.stem if self._document.path else "BIC comparison"
+
+    def _report(self) -> Report | None:
+        from core.report.comparison import full_report
+
+        evaluation, student = self._document.view.evaluation, self._document.work.progress.student
+        with_criteria = self._commands.criteria_in_report.isChecked()
+        return self._banner.attempt(
+            "Making the report", lambda tick: full_report(evaluation, student, with_criteria, tick)
+        )
+
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        def work(tick: Tick) -> bool:
+            write()
+            return True
+
+        if self._banner.attempt(f"Writing {path.name}", work):
+            self.done.emit("Exported")
+
+    def _export(self) -> None:
+        from core.files.reports import is_pdf, save_report
+        from gui.printing import save_pdf
+
+        path = dialogs.file_to_save(self._banner, "Export the report", self._name, *_REPORTS)
+        if path and (report := self._report()):
+            self._write(path, lambda: (save_pdf if is_pdf(path) else save_report)(path, report))
+
+    def _print(self) -> None:
+        from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+
+        from gui.printing import MARGINS, paint_pages
+
+        printer = QPrinter()
+        printer.setPageMargins(MARGINS, QPageLayout.Unit.Millimeter)
+        if QPrintDialog(printer, self._banner.window()).exec() and (report := self._report()):
+            try:
+                paint_pages(printer, report)
+            except InputError as error:
+                self._banner.tell(str(error))
+            else:
+                self.done.emit("Printed")
+
+    def _copy_conclusion(self) -> None:
+        from core.report.comparison import conclusion
+
+        QGuiApplication.clipboard().setText(conclusion(self._document.view.evaluation))
+        self.done.emit("Copied")
+
+    def _copy_candidates(self) -> None:
+        from core.report.tables import candidates_grid
+
+        copy_grid(candidates_grid(self._document.view.evaluation))
+        self.done.emit("Copied")
+
+    def _copy_plot(self) -> None:
+        from gui.printing import plot_image
+
+        QGuiApplication.clipboard().setImage(plot_image(self._plot(), *_PLOT_SIZE))
+        self.done.emit("Copied")
+
+    def _save_plot(self) -> None:
+        from core.plots.svg import as_svg
+        from gui.printing import plot_image, save_image
+
+        plot = self._plot()
+        path = dialogs.file_to_save(
+            self._banner, "Save the plot", f"{self._name} plot", "PNG (*.png)", "SVG (*.svg)"
+        )
+        if path and path.suffix.lower() == ".svg":
+            self._write(path, lambda: write_text(path, as_svg(plot, *_PLOT_SIZE)))
+        elif path:
+            self._write(path, lambda: save_image(path, plot_image(plot, *_PLOT_SIZE)))

@@ -1,0 +1,125 @@
+"""Opening and saving worksheets, without ever costing the open work or an old file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.files import examples, worksheets
+from core.files.disk import stamp
+from core.saved import SavedWork
+from core.work import InputError
+from core.worksheet import blank_worksheet
+from gui import dialogs
+from gui.commands import Commands
+from gui.document import Document
+from gui.messages import Banner
+from gui.runner import wait_for
+from gui.settings import Settings
+
+WORKSHEETS = f"Worksheets (*{worksheets.SUFFIX})"
+TABLES = "Data files (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods)"
+
+
+class Files(QObject):
+    data_chosen = Signal(Path)  # The file to open is a table, not a worksheet.
+    saved = Signal(str)
+    replaced = Signal()  # Other work is now open and shown.
+
+    def __init__(self, document: Document, commands: Commands, banner: Banner, settings: Settings) -> None:
+        super().__init__(banner)
+        self._document, self._banner, self._settings = document, banner, settings
+        self._stamp: tuple[int, int] | None = None  # Of the file, when it was last read or written.
+        self._is_handout = False  # An exercise that has not been saved under the student's own name.
+        commands.new.triggered.connect(lambda: self.start(SavedWork(blank_worksheet())))
+        commands.open.triggered.connect(self._choose)
+        commands.save.triggered.connect(self.save)
+        commands.save_as.triggered.connect(self.save_as)
+
+    def start(self, work: SavedWork) -> None:
+        if self.may_discard():
+            self.show(work)
+
+    def show(self, work: SavedWork, path: Path | None = None, is_saved: bool = True) -> None:
+        progress = work.progress
+        self._is_handout = work.worksheet.exercise is not None and not (progress.student or progress.tries)
+        self._banner.dismiss()
+        self._document.open(work, path, is_saved)
+        self.replaced.emit()
+
+    def open_example(self, title: str) -> None:
+        if self.may_discard() and (
+            sheet := self._banner.attempt("Opening the example", lambda tick: examples.example(title))
+        ):
+            self.show(SavedWork(sheet))
+
+    def open(self, path: Path) -> None:
+        path = path.absolute()
+        dialogs.remember_folder(path)
+        if not worksheets.is_worksheet(path):
+            self.data_chosen.emit(path)
+        elif self.may_discard():
+            before = stamp(path)
+            if work := self._banner.attempt(f"Opening {path.name}", lambda tick: worksheets.load(path)):
+                self._stamp = before
+                self._settings.add_recent(path)
+                self.show(work, path)
+
+    def save(self) -> bool:
+        path = self._document.path
+        if path is None or self._is_handout:
+            return self.save_as()
+        if stamp(path) not in (None, self._stamp):
+            question = f"{path.name} has changed on disk since you opened it."
+            answer = dialogs.ask(
+                self._banner,
+                question,
+                "Replacing it loses those changes.",
+                "Save as…",
+                "Replace it",
+                "Cancel",
+            )
+            if answer != "Replace it":
+                return answer == "Save as…" and self.save_as()
+        return self._write(path)
+
+    def save_as(self) -> bool:
+        work, path = self._document.work, self._document.path
+        name = path.stem if path else work.worksheet.title or "Comparison"
+        if self._is_handout:
+            name += f" - {work.progress.student.strip() or 'my answers'}"
+        path = dialogs.file_to_save(self._banner, "Save the worksheet", name + worksheets.SUFFIX, WORKSHEETS)
+        return path is not None and self._write(path)
+
+    def may_discard(self) -> bool:
+        """Asks about unsaved work, if there is any."""
+        if not self._document.is_modified:
+            return True
+        detail = "Its changes are lost if you do not."
+        answer = dialogs.ask(self._banner, "Save this worksheet first?", detail, "Save", "Discard", "Cancel")
+        return self.save() if answer == "Save" else answer == "Discard"
+
+    def _choose(self) -> None:
+        everything = f"Worksheets and data files (*{worksheets.SUFFIX} {TABLES.partition('(')[2]}"
+        if path := dialogs.file_to_open(self._banner, "Open", everything, WORKSHEETS, TABLES):
+            self.open(path)
+
+    def _write(self, path: Path) -> bool:
+        work = self._document.work
+        try:
+            wait_for(
+                self._banner.window(),
+                f"Saving {path.name}",
+                lambda tick: worksheets.save(path, work),
+                can_cancel=False,
+            )
+        except InputError as error:
+            self._banner.tell(
+                f"{error} Your work is still open.", buttons=[("Save elsewhere…", self.save_as)]
+            )
+            return False
+        self._banner.dismiss()
+        self._stamp, self._is_handout = stamp(path), False
+        self._settings.add_recent(path)
+        self._document.mark_saved(work, path)
+        self.saved.emit("Saved")
+        return True

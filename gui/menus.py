@@ -1,0 +1,97 @@
+"""The menu bar."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from core.files import examples
+from gui.commands import Commands
+from gui.document import Document
+from gui.files import Files
+from gui.settings import Settings
+from gui.theme import SCHEMES, theme
+
+
+def fill_menus(
+    bar: QMenuBar, document: Document, commands: Commands, files: Files, settings: Settings
+) -> None:
+    c = commands
+    undo, redo = (
+        document.history.createUndoAction(bar, "&Undo"),
+        document.history.createRedoAction(bar, "&Redo"),
+    )
+    undo.setShortcuts(QKeySequence.StandardKey.Undo)
+    redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+    recent = QMenu("Open &recent", bar)
+    recent.aboutToShow.connect(partial(_list_recent, recent, files, settings))
+    menus: dict[str, list[Iterable[QAction]]] = {
+        "&File": [
+            [c.new, c.open, recent.menuAction()],
+            [c.save, c.save_as],
+            [c.open_data, c.paste_table, c.reload_data],
+            [c.export_report, c.print_report, c.criteria_in_report, c.save_plot],
+            [c.quit],
+        ],
+        "&Edit": [
+            [undo, redo],
+            [c.cut, c.copy, c.paste, c.paste_printout],
+            [c.copy_conclusion, c.copy_candidates, c.copy_plot],
+            [c.add, c.add_typed, c.duplicate, c.move_up, c.move_down, c.remove],
+        ],
+        "E&xamples": [[_action(bar, title, partial(files.open_example, title)) for title in examples.TITLES]],
+        "&Teach": [
+            [c.show_working, c.check_work, c.new_exercise],
+            [c.save_exercise, c.make_exercises, c.mark],
+        ],
+        "&View": [[c.all_steps], [c.zoom_in, c.zoom_out, c.zoom_reset], _schemes(bar, settings)],
+        "&Help": [[c.help_here, c.manual], [c.about]],
+    }
+    for title, groups in menus.items():
+        menu = bar.addMenu(title)
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions(list(group))
+    c.zoom_in.triggered.connect(lambda: _set_look(settings, settings.scheme, settings.zoom + 0.1))
+    c.zoom_out.triggered.connect(lambda: _set_look(settings, settings.scheme, settings.zoom - 0.1))
+    c.zoom_reset.triggered.connect(lambda: _set_look(settings, settings.scheme, 1))
+
+
+def _action(parent: QMenuBar | QMenu, text: str, act: Callable[[], object]) -> QAction:
+    action = QAction(text.replace("&", "&&"), parent)
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def _schemes(bar: QMenuBar, settings: Settings) -> list[QAction]:
+    def choose(scheme: str) -> None:
+        _set_look(settings, scheme, settings.zoom)
+
+    group = QActionGroup(bar)
+    for scheme in SCHEMES:
+        action = group.addAction(_action(bar, f"{scheme} theme", partial(choose, scheme)))
+        action.setCheckable(True)
+        action.setChecked(scheme == settings.scheme)
+    return group.actions()
+
+
+def _set_look(settings: Settings, scheme: str, zoom: float) -> None:
+    settings.scheme = scheme
+    settings.set_zoom(zoom)
+    settings.save()
+    theme.apply(settings.scheme, settings.zoom)
+
+
+def _list_recent(menu: QMenu, files: Files, settings: Settings) -> None:
+    def toggle() -> None:
+        settings.remembers_files = not settings.remembers_files
+        settings.save()
+
+    menu.clear()
+    menu.addActions([_action(menu, str(path), partial(files.open, path)) for path in settings.recent])
+    menu.addSeparator()
+    remember = _action(menu, "Remember these after closing", toggle)
+    remember.setCheckable(True)
+    remember.setChecked(settings.remembers_files)
+    menu.addAction(remember)

@@ -1,0 +1,1 @@
+"""The Subset search tab."""

@@ -1,0 +1,195 @@
+"""Labels, buttons, cards and layouts, made in one line each."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from core.report.as_html import TERM_INKS
+from core.rich import Text
+from gui.theme import theme
+
+STRETCH = None
+# A widget or a layout, perhaps with its share of the spare room; or STRETCH for the spare room itself.
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+_LONG_WORD = re.compile(r"(\S{24})(?=\S)")
+
+
+class Label(QLabel):
+    """Never takes a string for markup. `kind` picks its look from the style sheet."""
+
+    def __init__(self, text: str | Text = "", kind: str = "", name: str = "", wraps: bool = True) -> None:
+        super().__init__()
+        self.setObjectName(kind)
+        self.setAccessibleName(name)
+        self.setWordWrap(wraps)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        if wraps:
+            self.setMinimumWidth(1)
+        self.said = ""
+        self._shown: tuple[str | Text, bool] = ("", theme.dark)
+        self.say(text)
+
+    def say(self, text: str | Text) -> None:
+        if self._shown == (text, theme.dark):
+            return
+        self._shown, self.said = (text, theme.dark), str(text)
+        if self.accessibleName():
+            self.setAccessibleDescription(self.said)
+        if isinstance(text, Text):
+            spans = tuple((_breakable(words), style) for words, style in text.spans)
+            self.setTextFormat(Qt.TextFormat.RichText)
+            self.setText(Text(spans).html(lambda style: theme.color(TERM_INKS[style])).replace("\n", "<br>"))
+        else:
+            self.setTextFormat(Qt.TextFormat.PlainText)
+            self.setText(_breakable(text))
+
+    def say_or_hide(self, text: str | Text) -> None:
+        self.say(text)
+        reveal(self, bool(text))
+
+    def selectable(self) -> "Label":
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        return self
+
+
+def _breakable(text: str) -> str:
+    """Qt wraps only between words, so a very long one gets invisible places to break."""
+    return _LONG_WORD.sub("\\1\u200b", text)
+
+
+class Worded(QWidget):
+    """A check box or radio button whose words wrap."""
+
+    def __init__(self, box: QAbstractButton, words: str) -> None:
+        super().__init__()
+        self.box, self._label = box, Label()
+        self.say(words)
+        layout = row(box, (self._label, 1), spacing=0)
+        self.setLayout(layout)
+        self.setFocusProxy(box)
+
+    def say(self, words: str) -> None:
+        self.box.setAccessibleName(words)
+        self._label.say(words)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.box.setFocus()
+        self.box.click()
+
+
+class Card(QFrame):
+    def __init__(self, *items: Item, spacing: int = 6) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.body = column(*items, spacing=spacing)
+        self.body.setContentsMargins(12, 8, 12, 8)
+        self.setLayout(self.body)
+
+
+def button(
+    text: str, clicked: Callable[[], object] | None = None, kind: str = "", name: str = ""
+) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.setObjectName(kind)
+    made.setAccessibleName(name or text.rstrip("…"))
+    made.setAutoDefault(True)  # Enter presses it while it has the focus.
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def button_for(action: QAction, text: str = "", kind: str = "") -> QPushButton:
+    made = button(text or action.text().replace("&", ""), action.trigger, kind)
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    return made
+
+
+def _box(kind: type[QHBoxLayout] | type[QVBoxLayout], *items: Item, spacing: int = 6) -> QBoxLayout:
+    layout = kind()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        content, share = item if isinstance(item, tuple) else (item, 0)
+        if content is None:
+            layout.addStretch(1)
+        elif isinstance(content, QLayout):
+            layout.addLayout(content, share)
+        else:
+            layout.addWidget(content, share)
+    return layout
+
+
+row = partial(_box, QHBoxLayout)
+column = partial(_box, QVBoxLayout)
+
+
+def labelled(words: str, control: QWidget) -> QBoxLayout:
+    return row(Label(words, "muted", wraps=False), (control, 1), spacing=5)
+
+
+def panel(layout: QLayout) -> QWidget:
+    """A layout that can be shown and hidden as one."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(*items: Item) -> QScrollArea:
+    content = panel(column(*items, spacing=8))
+    content.setObjectName("column")
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def side_by_side(left: QWidget, right: QWidget, shares: tuple[int, int] = (1, 1)) -> QBoxLayout:
+    splitter = QSplitter()
+    splitter.setChildrenCollapsible(False)
+    splitter.setHandleWidth(10)
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    splitter.setSizes([10_000 * share for share in shares])
+    return row(splitter)
+
+
+def reveal(widget: QWidget, shown: bool) -> None:
+    """Sets visibility only when it changes, since Qt lays everything out again each time."""
+    if widget.isHidden() == shown or not widget.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide):
+        widget.setVisible(shown)
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    """Picks a variant of the widget's look from the style sheet."""
+    if (widget.property("tone") or "") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def discard(widget: QWidget) -> None:
+    """Safe even from within one of the widget's own signals."""
+    widget.hide()
+    if (parent := widget.parentWidget()) and (layout := parent.layout()):
+        layout.removeWidget(widget)
+    widget.deleteLater()

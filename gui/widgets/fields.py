@@ -1,0 +1,135 @@
+"""Text fields and drop-down lists that follow the worksheet."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFocusEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QSizePolicy
+
+from core.pasted_block import is_block
+
+_Key = QKeySequence.StandardKey
+
+
+class Entry(QLineEdit):
+    """A line of text. With `digits` it is that many digits wide, and aligned right."""
+
+    def __init__(self, name: str = "", digits: int = 0, placeholder: str = "") -> None:
+        super().__init__()
+        self._digits = digits
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        if digits:
+            self.setAlignment(Qt.AlignmentFlag.AlignRight)
+            self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance("0") * (self._digits or 6) + 18, super().sizeHint().height()
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def set_digits(self, digits: int) -> None:
+        if digits != self._digits:
+            self._digits = digits
+            self.updateGeometry()
+
+    def show_text(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            if not self.hasFocus():
+                self.setCursorPosition(0)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.setCursorPosition(0)  # A long text shows its start.
+
+
+class Field(Entry):
+    """An entry whose text lives in the worksheet, so that undo is the worksheet's and not its own."""
+
+    block_pasted = Signal(str)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and (event.matches(_Key.Undo) or event.matches(_Key.Redo)):
+            event.ignore()
+            return False
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(_Key.Paste):
+            self.paste_clipboard()
+        else:
+            super().keyPressEvent(event)
+
+    def paste_clipboard(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        if self.isReadOnly():
+            return
+        if is_block(text) and self.receivers("2block_pasted(QString)"):
+            self.block_pasted.emit(text)
+        else:
+            self.insert(" ".join(text.split()))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, act in (
+            ("Cut", self.cut),
+            ("Copy", self.copy),
+            ("Paste", self.paste_clipboard),
+            ("Select all", self.selectAll),
+        ):
+            menu.addAction(text, act)
+        menu.popup(event.globalPos())
+
+
+class Choice(QComboBox):
+    """A list of values with their wording. `chosen` is called for the user's choices only."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object], letters: int = 8) -> None:
+        super().__init__()
+        self._options: list[tuple[Any, str]] = []
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setIconSize(QSize(0, 0))
+        self.setMaxVisibleItems(16)
+        self.activated.connect(lambda index: chosen(self._options[index][0]))
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][0] if self.currentIndex() >= 0 else None
+
+    def offer(self, options: Sequence[tuple[Any, str]], current: object) -> None:
+        if list(options) != self._options:
+            self._options = list(options)
+            self.clear()
+            self.addItems([words for _, words in options])
+        self.setCurrentIndex(next((i for i, (value, _) in enumerate(options) if value == current), -1))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling the page must not change a choice on the way.
+
+
+def check_box(text: str, clicked: Callable[[bool], object]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setAccessibleName(text)
+    box.clicked.connect(lambda: clicked(box.isChecked()))
+    return box

@@ -1,0 +1,73 @@
+"""Findings as tinted notes, each with a button where the program can do the remedy."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from core.findings import Finding, Severity
+from core.rich import Style, Text, joined, styled
+from gui.widgets.basics import STRETCH, Label, button, column, discard, reveal, row, set_tone
+
+Buttons = Sequence[tuple[str, Callable[[], object]]]
+Remedies = Callable[[Finding], Buttons]
+_MOST = 12
+
+
+class Notice(QFrame):
+    def __init__(
+        self,
+        text: str | Text = "",
+        tone: str = "",
+        buttons: Buttons = (),
+        name: str = "Message",
+        in_line: bool = False,
+    ) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        set_tone(self, tone)
+        self.label = Label(text, name=name).selectable()
+        layout = (row if in_line else column)((self.label, 1), spacing=4)
+        layout.setContentsMargins(9, 5, 8, 5)
+        if buttons:
+            layout.addLayout(row(*(button(*each) for each in buttons), STRETCH))
+        self.setLayout(layout)
+
+    def say_or_hide(self, text: str | Text) -> None:
+        self.label.say(text)
+        reveal(self, bool(text))
+
+
+def is_quiet(finding: Finding) -> bool:
+    """Input that is not there yet is nobody's mistake."""
+    return finding.code in ("unfinished", "too-few")
+
+
+class Notices(QWidget):
+    def __init__(self, remedies: Remedies = lambda finding: ()) -> None:
+        super().__init__()
+        self._remedies = remedies
+        self._shown: dict[Finding, Notice] = {}
+        self._layout = column(spacing=4)
+        self.setLayout(self._layout)
+        self.hide()
+
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        """The gravest come first."""
+        findings = sorted(dict.fromkeys(findings), key=lambda f: -list(Severity).index(f.severity))[:_MOST]
+        if findings == list(self._shown):
+            return
+        old = self._shown
+        self._shown = {
+            finding: old.pop(finding) if finding in old else self._notice(finding) for finding in findings
+        }
+        for gone in old.values():
+            discard(gone)
+        for index, notice in enumerate(self._shown.values()):
+            self._layout.insertWidget(index, notice)
+            notice.show()
+        reveal(self, bool(findings))
+
+    def _notice(self, finding: Finding) -> Notice:
+        loud = finding.severity is not Severity.NOTE and not is_quiet(finding)
+        text = joined([styled(finding.problem, Style.BOLD if loud else Style.PLAIN), finding.remedy])
+        return Notice(text, finding.severity.value if loud else "", self._remedies(finding))

@@ -1,0 +1,176 @@
+"""Draws a `Plot` with pyqtgraph."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from itertools import zip_longest
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsRectItem, QSizePolicy
+
+from core.plots.labels import Frame, Placed
+from core.plots.plot import Axis, Curve, Dots, Ink, Plot, empty_plot
+from gui.theme import theme
+
+
+class PlotView(pg.PlotWidget):  # type: ignore[misc]
+    """Only what changed since the last plot is handed to pyqtgraph again."""
+
+    def __init__(self, name: str, height: int = 180) -> None:
+        super().__init__(enableMenu=False)
+        self.shown = empty_plot("", "", "")
+        self.curve_items: list[Any] = []
+        self._dot_items: list[Any] = []
+        self._drawn: Plot | None = None
+        self._height = height
+        self._box = self.plotItem.getViewBox()
+        self._shade = QGraphicsRectItem()
+        self._shade.setPen(Qt.PenStyle.NoPen)
+        self._shade.setZValue(-10)
+        self._box.addItem(self._shade)
+        self._box.setMouseEnabled(False, False)
+        self._box.disableAutoRange()
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(3, 6, 14, 5)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.setMinimumHeight(height)
+        self._restyle()
+        theme.changed.connect(self._restyle)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self._height)
+
+    def show_plot(self, plot: Plot) -> None:
+        old, self.shown, self._drawn = self._drawn, plot, plot
+        if plot is old:
+            return
+        if old is None or (plot.x, plot.y) != (old.x, old.y):
+            self._box.setRange(xRange=(plot.x.low, plot.x.high), yRange=(plot.y.low, plot.y.high), padding=0)
+            self._show_axes(old)
+        start, end = plot.shaded or (plot.x.low, plot.x.low)
+        self._shade.setRect(start, plot.y.low, end - start, plot.y.high - plot.y.low)
+        self._follow(self.curve_items, pg.PlotCurveItem, old.curves if old else (), plot.curves, _set_curve)
+        self._follow(self._dot_items, pg.ScatterPlotItem, old.dots if old else (), plot.dots, _set_dots)
+        self.setAccessibleDescription(plot.description)
+        self.viewport().update()
+
+    def placed_labels(self) -> list[Placed]:
+        area, metrics = self._box.sceneBoundingRect(), self.fontMetrics()
+        return Frame(self.shown, area.width(), area.height()).place_labels(
+            metrics.horizontalAdvance, metrics.height()
+        )
+
+    def position_at(self, pixel_x: float) -> float:
+        """Along the x axis."""
+        area, axis = self._box.sceneBoundingRect(), self.shown.x
+        return float(axis.low + (pixel_x - area.left()) / max(area.width(), 1) * (axis.high - axis.low))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        origin = self._box.sceneBoundingRect().topLeft()
+        painter.setFont(self.font())
+        for label in self.placed_labels():
+            left, top, right, bottom = label.box
+            box = QRectF(left, top, right - left, bottom - top).translated(origin)
+            middle, shaded = self.position_at(box.center().x()), self.shown.shaded
+            # A wash behind the words keeps them legible where a line has to pass through.
+            wash = QColor(theme.color(Ink.SHADE if shaded and shaded[0] < middle < shaded[1] else Ink.PAPER))
+            wash.setAlpha(200)
+            painter.fillRect(box.adjusted(0, 2, 0, -2), wash)
+            painter.setPen(QColor(theme.color(label.ink)))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label.text)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The page scrolls; the plot does not zoom.
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.__dict__.get("_drawn"):  # pyqtgraph resizes before it is fully made.
+            self._show_axes(None)
+
+    def _follow(
+        self,
+        items: list[Any],
+        make: Any,
+        old: Sequence[Any],
+        new: Sequence[Any],
+        fill: Callable[[Any, Any], None],
+    ) -> None:
+        while len(items) < len(new):
+            items.append(make())
+            items[-1].setZValue(make is pg.ScatterPlotItem)
+            self._box.addItem(items[-1], ignoreBounds=True)
+        for item, before, after in zip_longest(items, old, new):
+            item.setVisible(after is not None)
+            if after is not None and after != before:
+                fill(item, after)
+
+    def _show_axes(self, old: Plot | None) -> None:
+        metrics, plot = self.fontMetrics(), self.shown
+        line = metrics.height()
+        widest = [
+            max((metrics.horizontalAdvance(t) for _, t in a.ticks), default=0) for a in (plot.x, plot.y)
+        ]
+        left, bottom = widest[1] + line + 14, 2 * line + 4
+        self.getAxis("left").setWidth(left)
+        self.getAxis("bottom").setHeight(bottom)
+        if old is None or plot.x != old.x:
+            self._show_axis("bottom", plot.x, self.width() - left, widest[0] + 12)
+        if old is None or plot.y != old.y:
+            self._show_axis("left", plot.y, self.height() - bottom, line + 4)
+
+    def _show_axis(self, side: str, axis: Axis, length: int, room_for_tick: int) -> None:
+        item = self.getAxis(side)
+        every = max(ceil((len(axis.ticks) + 1) * room_for_tick / max(length, 1)), 1)
+        zero = next((i for i, (position, _) in enumerate(axis.ticks) if position == 0), 0)
+        item.setTicks([list(axis.ticks[zero % every :: every])])
+        label = escape(self.fontMetrics().elidedText(axis.label, Qt.TextElideMode.ElideRight, length))
+        if label != item.labelText:
+            item.setLabel(label, color=theme.color(Ink.MUTED))
+
+    def _restyle(self) -> None:
+        self.setBackground(theme.color(Ink.PAPER))
+        self._shade.setBrush(QColor(theme.color(Ink.SHADE)))
+        self.ensurePolished()
+        for side in ("left", "bottom"):
+            item = self.getAxis(side)
+            item.enableAutoSIPrefix(False)
+            item.setPen(theme.color(Ink.RULE))
+            item.setTextPen(theme.color(Ink.MUTED))
+            item.setStyle(tickLength=3, tickFont=self.font(), hideOverlappingLabels=False)
+            item.label.setFont(self.font())
+            item.labelText = None
+        self._drawn = None
+        self.show_plot(self.shown)
+
+
+def _set_curve(item: Any, curve: Curve) -> None:
+    pen = QPen(QColor(theme.color(curve.ink)), curve.width, c=Qt.PenCapStyle.FlatCap)
+    pen.setCosmetic(True)
+    if curve.dash.value:
+        pen.setDashPattern(curve.dash.value)
+    straight = curve.x[0] == curve.x[-1] or (len(curve.y) == 2 and curve.y[0] == curve.y[1])
+    item.setData(
+        np.array(curve.x, float), np.array(curve.y, float), pen=pen, antialias=not straight, name=curve.name
+    )
+
+
+def _set_dots(item: Any, dots: Dots) -> None:
+    color = QColor(theme.color(dots.ink))
+    if len(dots.x) > 30:
+        color.setAlpha(150)
+    pen, brush = (pg.mkPen(color, width=1.5), theme.color(Ink.PAPER)) if dots.hollow else (None, color)
+    symbol = "d" if dots.hollow else "o"
+    item.setData(
+        x=np.array(dots.x, float),
+        y=np.array(dots.y, float),
+        size=dots.size + 3 * dots.hollow,
+        pen=pen,
+        brush=brush,
+        symbol=symbol,
+    )

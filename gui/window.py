@@ -1,0 +1,156 @@
+"""The main window: it puts the parts together, and passes on what is pasted or dropped."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QPushButton
+
+from core.about import NAME, VERSION
+from core.saved import SavedWork
+from gui import dialogs, tabs
+from gui.commands import Commands
+from gui.data_source import DataSource
+from gui.document import Document
+from gui.exports import Exports
+from gui.files import Files
+from gui.menus import fill_menus
+from gui.messages import Activity, Banner
+from gui.recovery import Recovery
+from gui.settings import Settings
+from gui.teaching import Teaching
+from gui.theme import theme
+from gui.widgets.basics import STRETCH, button_for, column, panel, row
+from gui.widgets.fields import Field
+
+if TYPE_CHECKING:
+    from gui.help import Help
+
+_ABOUT = (
+    "Compares regression models by BIC, and shows its working. It never uses the network.\n\n"
+    "Built with Qt for Python (LGPL), numpy, pyqtgraph and pandas. The manual credits the example data."
+)
+
+
+class Window(QMainWindow):
+    def __init__(self, work: SavedWork, settings: Settings) -> None:
+        super().__init__()
+        self.document = document = Document(work, self)
+        self.commands = commands = Commands(self)
+        self.banner, activity = Banner(), Activity(document)
+        self.files = Files(document, commands, self.banner, settings)
+        self.recovery = Recovery(settings.folder / "recovery", document, self.banner, self.files)
+        self._source = DataSource(document, commands, self.banner)
+        self.tabs = tabs.Tabs(document, commands, self._source)
+        self._teaching = Teaching(document, commands, self.banner, self.files)
+        self._exports = Exports(
+            document, commands, self.banner, lambda: self.tabs.worksheet.plot_card.current_plot()
+        )
+        self.help: Help | None = None
+        fill_menus(self.menuBar(), document, commands, self.files, settings)
+
+        modes = map(_mode_button, (commands.show_working, commands.check_work))
+        layout = column(row(self.tabs.bar, STRETCH, activity, *modes), self.banner, (self.tabs, 1))
+        layout.setContentsMargins(12, 5, 12, 10)
+        self.setCentralWidget(panel(layout))
+        self.setAcceptDrops(True)
+
+        document.changed.connect(self._refresh)
+        document.refused.connect(self.banner.tell)
+        theme.changed.connect(self._refresh)
+        self.files.data_chosen.connect(self._source.read)
+        self.files.saved.connect(activity.confirm)
+        self._exports.done.connect(activity.confirm)
+        self.files.replaced.connect(self.resume)
+        self._teaching.mode_changed.connect(self.resume)
+        self._connect_commands()
+        self._refresh()
+
+    def resume(self) -> None:
+        self.tabs.turn_to(tabs.WORKSHEET)
+        self.tabs.worksheet.resume()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        for runner in self.document.runners:
+            runner.stop()
+        self.recovery.close()
+        event.accept()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        # Later, so that the file manager is not kept waiting while a dialog is open.
+        QTimer.singleShot(0, self, lambda: self.files.open(path))
+
+    def _connect_commands(self) -> None:
+        commands = self.commands
+        commands.quit.triggered.connect(self.close)
+        commands.cut.triggered.connect(lambda: self._to_focus("cut"))
+        commands.copy.triggered.connect(lambda: self._to_focus("copy"))
+        commands.paste.triggered.connect(self._paste)
+        commands.paste_printout.triggered.connect(self._paste_printout)
+        for action in (commands.add, commands.add_typed):
+            action.triggered.connect(commands.show_worksheet)
+        commands.help_here.triggered.connect(lambda: self._show_help(self.tabs.current.help_page))
+        commands.manual.triggered.connect(lambda: self._show_help("README.md"))
+        commands.about.triggered.connect(lambda: dialogs.ask(self, f"{NAME} {VERSION}", _ABOUT, "Close"))
+
+    def _refresh(self) -> None:
+        document, commands = self.document, self.commands
+        name = document.path.name if document.path else document.sheet.title or "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – {NAME}")
+        self.setWindowModified(document.is_modified)
+        for action in (
+            commands.add,
+            commands.add_typed,
+            commands.open_data,
+            commands.paste_table,
+            commands.paste_printout,
+        ):
+            action.setEnabled(not document.is_locked)
+        commands.reload_data.setEnabled(document.sheet.data is not None and not document.is_locked)
+        for part in (self._teaching, self._exports, self.tabs):
+            part.refresh()
+
+    def _to_focus(self, method: str) -> None:
+        if act := getattr(self.focusWidget(), method, None):
+            act()
+
+    def _paste(self) -> None:
+        focus, text = self.focusWidget(), QGuiApplication.clipboard().text()
+        if isinstance(focus, Field):
+            focus.paste_clipboard()
+        elif hasattr(focus, "paste"):
+            self._to_focus("paste")
+        elif self.tabs.title == tabs.DATA:
+            self.commands.paste_table.trigger()
+        elif self.tabs.title == tabs.WORKSHEET and text.strip() and not self.document.is_locked:
+            self.tabs.worksheet.paste(text)
+
+    def _paste_printout(self) -> None:
+        self.tabs.turn_to(tabs.WORKSHEET)
+        text = QGuiApplication.clipboard().text()
+        self.tabs.worksheet.open_printout(text if "\n" in text or "log Lik" in text else "")
+
+    def _show_help(self, page: str) -> None:
+        from gui.help import Help
+
+        self.help = self.help or Help(self)
+        self.help.show_page(page)
+
+
+def _mode_button(action: QAction) -> QPushButton:
+    made = button_for(action)
+    made.setCheckable(True)
+    action.toggled.connect(made.setChecked)
+    made.clicked.connect(lambda: made.setChecked(action.isChecked()))
+    return made

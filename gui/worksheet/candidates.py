@@ -1,0 +1,215 @@
+"""The card of candidates: add, remove, reorder and paste them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QSizePolicy, QWidget
+
+from core.findings import Finding
+from core.worksheet import TypedCandidate, Worksheet
+from gui.commands import Commands
+from gui.document import Document
+from gui.remedies import remedies
+from gui.widgets.basics import STRETCH, Card, Label, button_for, column, discard, reveal, row
+from gui.worksheet.candidate_row import CandidateRow, RowState
+
+# A long list is built a few rows at a time, between repaints.
+_ROWS_AT_ONCE = 10
+_MOST_DIGITS = 15
+
+
+class CandidatesCard(Card):
+    finished = Signal()  # Enter was pressed in the last field.
+    block_pasted = Signal(str, int, str)
+
+    def __init__(self, document: Document, commands: Commands) -> None:
+        self._buttons = [
+            button_for(commands.add, "Add"),
+            *map(button_for, (commands.paste_printout, commands.open_data)),
+        ]
+        self._headings, self._list = _Headings(), column(spacing=4)
+        super().__init__(
+            row(Label("Candidates", "title", wraps=False), STRETCH, *self._buttons),
+            self._headings,
+            self._list,
+            spacing=3,
+        )
+        self._document, self._commands = document, commands
+        self._rows: list[CandidateRow] = []
+        self._current: int | None = None  # The candidate that last had the focus.
+        self._more = QTimer(self, singleShot=True, interval=0)
+        self._more.timeout.connect(self.refresh)
+        self._menu = QMenu(self)
+        self._menu.addActions([commands.move_up, commands.move_down, commands.duplicate, commands.remove])
+        commands.add.triggered.connect(lambda: self._add(Worksheet.with_blank))
+        commands.add_typed.triggered.connect(lambda: self._add(Worksheet.with_typed))
+        commands.move_up.triggered.connect(lambda: self._change("moving", lambda s, id: s.with_moved(id, -1)))
+        commands.move_down.triggered.connect(
+            lambda: self._change("moving", lambda s, id: s.with_moved(id, 1))
+        )
+        commands.duplicate.triggered.connect(lambda: self._change("duplicating", Worksheet.with_duplicate))
+        commands.remove.triggered.connect(lambda: self._change("removing", Worksheet.without))
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def focus_first(self) -> None:
+        if self._rows:
+            self._rows[0].fields["name"].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def refresh(self) -> None:
+        document, view = self._document, self._document.view
+        sheet, locked = document.sheet, document.is_locked
+        self._arrange_rows(sheet)
+        beside: dict[int, list[Finding]] = defaultdict(list)
+        for finding in document.findings:
+            for id in dict.fromkeys(id for id, _ in finding.beside):
+                beside[id].append(finding)
+        fits, roles = {fit.id: fit for fit in view.evaluation.fits if fit.from_data}, view.roles
+        typed = [c for c in sheet.candidates if isinstance(c, TypedCandidate)]
+        n_digits = min(max([4, *(len(c.n) for c in typed)]), _MOST_DIGITS)
+        value_digits = min(max([7, *(len(c.value) for c in typed)]), _MOST_DIGITS)
+        in_words = bool(sheet.exercise and sheet.exercise.counts_in_words)
+        by_id = {candidate.id: candidate for candidate in sheet.candidates}
+        for each in self._rows:
+            hides = not view.shows_counts and (in_words or not each.is_typed)
+            table = None if each.is_typed else view.evaluation.table
+            state = RowState(
+                by_id[each.id],
+                roles.get(each.id, ""),
+                beside[each.id],
+                fits.get(each.id),
+                table,
+                locked,
+                hides,
+                (n_digits, value_digits),
+            )
+            each.show_state(state)
+        counts = {
+            "Parameters,\nall counted" if c.measure.is_likelihood else "Coefficients,\nwith intercept"
+            for c in typed
+        }
+        model = next((each for each in self._rows if each.is_typed), self._rows[0] if self._rows else None)
+        self._headings.follow(model, "Coefficients,\nor k beside ℓ" if len(counts) > 1 else "".join(counts))
+        for each_button in self._buttons:
+            reveal(each_button, not locked)
+        for action in self._menu.actions():
+            action.setEnabled(not locked and self._current in by_id)
+
+    def _arrange_rows(self, sheet: Worksheet) -> None:
+        wanted = [(c.id, isinstance(c, TypedCandidate)) for c in sheet.candidates]
+        old = {(each.id, each.is_typed): each for each in self._rows}
+        if wanted == list(old):
+            return
+        self._rows, made = [], 0
+        for key, candidate in zip(wanted, sheet.candidates, strict=True):
+            each = old.pop(key, None)
+            if each is None and made == _ROWS_AT_ONCE:
+                self._more.start()
+                continue
+            if each is None:
+                each, made = (
+                    CandidateRow(
+                        candidate, self._document, remedies(self._document, self._commands), self._menu
+                    ),
+                    made + 1,
+                )
+                each.entered.connect(self._move_on)
+                each.block_pasted.connect(self.block_pasted)
+                each.more.pressed.connect(partial(self._set_current, each.id))
+            if self._list.indexOf(each) != len(self._rows):
+                self._list.removeWidget(each)
+                self._list.insertWidget(len(self._rows), each)
+                each.show()
+            self._rows.append(each)
+        for gone in old.values():
+            discard(gone)
+
+    def _add(self, change: Callable[[Worksheet], Worksheet]) -> None:
+        self._document.edit("adding a candidate", change)
+        if self._rows:
+            last = self._rows[-1]
+            field = last.fields["name" if last.is_typed else "formula"]
+            field.setFocus(
+                Qt.FocusReason.TabFocusReason if last.is_typed else Qt.FocusReason.OtherFocusReason
+            )
+            if not last.is_typed:
+                field.end(False)
+
+    def _change(self, verb: str, change: Callable[[Worksheet, int], Worksheet]) -> None:
+        if (id := self._current) is not None:
+            self._document.edit(f"{verb} a candidate", lambda sheet: change(sheet, id))
+
+    def _set_current(self, id: int) -> None:
+        self._current = id
+        for action in self._menu.actions():
+            action.setEnabled(not self._document.is_locked)
+
+    def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if new is None:
+            return
+        owner = new.parentWidget()
+        in_row = isinstance(owner, CandidateRow) and self.isAncestorOf(owner)
+        if isinstance(owner, CandidateRow) and in_row:
+            self._set_current(owner.id)
+        self._document.hold_pair(in_row and isinstance(new, QLineEdit))
+
+    def _move_on(self, field: QWidget) -> None:
+        fields: list[QWidget] = [f for each in self._rows for f in each.fields.values()]
+        if field is fields[-1]:
+            self.finished.emit()
+        else:
+            fields[fields.index(field) + 1].setFocus(Qt.FocusReason.TabFocusReason)
+
+
+class _Headings(QWidget):
+    """Column headings that keep to the fields of one row."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        words = {
+            "name": "Name",
+            "response": "Response",
+            "n": "n",
+            "count": "",
+            "value": "Fit",
+            "formula": "Formula",
+        }
+        self._labels = {key: Label(text, "small", wraps=False) for key, text in words.items()}
+        self._row: CandidateRow | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for key, label in self._labels.items():
+            label.setParent(self)
+            across = (
+                Qt.AlignmentFlag.AlignRight if key in ("n", "count", "value") else Qt.AlignmentFlag.AlignLeft
+            )
+            label.setAlignment(across | Qt.AlignmentFlag.AlignBottom)
+
+    def follow(self, model: CandidateRow | None, count: str) -> None:
+        if model is self._row and count == self._labels["count"].said:
+            return
+        self._row = model
+        self._labels["count"].say(count)
+        for field in model.fields.values() if model else ():
+            field.installEventFilter(self)
+        self.updateGeometry()
+        self._place()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._labels["count"].sizeHint().height())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Move, QEvent.Type.Resize):
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        fields = self._row.fields if self._row else {}
+        for key, label in self._labels.items():
+            reveal(label, key in fields)
+            if field := fields.get(key):
+                # The count's heading may run on over the next column, which has none.
+                width = max(label.sizeHint().width(), field.width())
+                label.setGeometry(field.x(), 0, width, self.sizeHint().height())

@@ -1,0 +1,96 @@
+"""Lays out the Worksheet tab, and takes what is pasted into it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from core.pasted_block import is_printout, with_block
+from core.worksheet import TypedCandidate
+from gui.commands import Commands
+from gui.document import Document
+from gui.widgets.basics import STRETCH, column, scrolling, side_by_side
+from gui.worksheet.candidates import CandidatesCard
+from gui.worksheet.plot_card import PlotCard
+from gui.worksheet.preface_card import PrefaceCard
+from gui.worksheet.steps import Steps
+from gui.worksheet.verdict_card import VerdictCard
+
+if TYPE_CHECKING:
+    from gui.worksheet.printout_card import PrintoutCard
+
+_HELP = ("1-comparability", "2-parameter-count", "3-fit-term", "4-penalty-and-sign")
+
+
+class WorksheetTab(QWidget):
+    def __init__(self, document: Document, commands: Commands) -> None:
+        super().__init__()
+        self._document = document
+        self.preface, self.candidates = PrefaceCard(document, commands), CandidatesCard(document, commands)
+        self.steps = Steps(document, commands)
+        self._verdict, self.plot_card = VerdictCard(document, commands), PlotCard(document, commands)
+        self._printout: PrintoutCard | None = None
+        self._printout_place = column()
+        self._left = scrolling(self.preface, self._printout_place, self.candidates, self.steps, STRETCH)
+        self.setLayout(side_by_side(self._left, scrolling(self._verdict, (self.plot_card, 1))))
+        self.candidates.finished.connect(lambda: self.steps.go_to(self.steps.current))
+        self.candidates.block_pasted.connect(lambda text, id, field: self.paste(text, (id, field)))
+        self.preface.student.returnPressed.connect(self.resume)
+        self.steps.moved_to.connect(self._bring_into_view)
+
+    @property
+    def help_page(self) -> str:
+        if self._printout and self._printout.isVisible():
+            return "printouts.md"
+        return "teaching.md" if self._document.view.checking else f"method.md#{_HELP[self.steps.current]}"
+
+    def refresh(self) -> None:
+        for part in (self.preface, self.candidates, self.steps, self._verdict, self.plot_card):
+            part.refresh()
+
+    def resume(self) -> None:
+        """Puts the focus where the work goes on."""
+        document = self._document
+        if document.is_locked and not document.work.progress.student and not self.preface.student.hasFocus():
+            self.steps.current = document.view.steps_done if document.view.checking else 0
+            self.steps.refresh()
+            self.preface.student.setFocus()
+        elif document.view.evaluation.fits or document.sheet.data:
+            self.steps.go_to(document.view.steps_done if document.view.checking else 0)
+        else:
+            self.candidates.focus_first()
+
+    def paste(self, text: str, at: tuple[int, str] | None = None) -> None:
+        """A block of cells, or a printout."""
+        if is_printout(text, in_field=at is not None):
+            self.open_printout(text)
+        else:
+            self._document.edit("pasting", lambda sheet: with_block(sheet if at else sheet.own(), text, at))
+
+    def open_printout(self, text: str) -> None:
+        if self._printout is None:
+            from gui.worksheet.printout_card import PrintoutCard
+
+            self._printout = PrintoutCard(self._document, self._add_printed)
+            self._printout_place.addWidget(self._printout)
+        self._printout.open_with(text)
+        self._bring_into_view(self._printout)
+
+    def _add_printed(self, candidates: list[TypedCandidate]) -> None:
+        self._document.edit("pasting a printout", lambda sheet: sheet.own().with_added(candidates))
+        self.steps.go_to(0)
+
+    def _bring_into_view(self, widget: QWidget) -> None:
+        """Once the layout has settled. A card too tall to fit shows its top."""
+
+        def scroll() -> None:
+            content, bar = self._left.widget(), self._left.verticalScrollBar()
+            if content and widget.isVisible():
+                top = widget.mapTo(content, widget.rect().topLeft()).y()
+                bar.setValue(
+                    min(max(bar.value(), top + widget.height() - self._left.viewport().height()), top)
+                )
+
+        QTimer.singleShot(30, self, scroll)
