@@ -17,8 +17,6 @@ import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
 
-_TINY = 1e-300
-
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
@@ -32,6 +30,7 @@ class Nodes:
     # Over all terms. They run ahead of the columns: keeping one marks its term and all that it needs.
     kept: Mask
     dropped: Mask
+    leanings: Floats  # In proportion to how likely each open column is to stay. Any positive values will do.
 
     @property
     def places(self) -> Indices:
@@ -48,7 +47,11 @@ class Nodes:
         """Swaps one open column of each node with its last."""
         rows = np.arange(len(column))
         sides = (self.bottom, self.top, self.bottom.mT, self.top.mT)
-        for array, index in [(self.terms, column), *((side, column + 1) for side in sides)]:
+        for array, index in [
+            (self.terms, column),
+            (self.leanings, column),
+            *((s, column + 1) for s in sides),
+        ]:
             moved = array[rows, index]
             array[rows, index] = array[:, -1]
             array[:, -1] = moved
@@ -65,7 +68,9 @@ class Nodes:
         size[:split] += 1
         kept[:split] |= needs[self.terms[keep, -1]]
         dropped[split:] |= needs.T[self.terms[drop, -1]]
-        return Nodes(bottom, top, self.terms[both, :-1], size, floors[parents], kept, dropped)
+        return Nodes(
+            bottom, top, self.terms[both, :-1], size, floors[parents], kept, dropped, self.leanings[both, :-1]
+        )
 
 
 def plant(
@@ -82,7 +87,8 @@ def plant(
     for step in np.unique(terms, return_counts=True)[1]:
         reachable[step:] |= reachable[:-step]
     floors = np.tile(np.where(reachable, 0.0, np.inf), (count, 1))
-    return Nodes(y_first.mT @ y_first, top, np.tile(terms, (count, 1)), size, floors, kept, dropped)
+    terms = np.tile(terms, (count, 1))
+    return Nodes(y_first.mT @ y_first, top, terms, size, floors, kept, dropped, np.ones(terms.shape))
 
 
 def diagonal(matrices: Floats) -> Floats:
@@ -93,24 +99,6 @@ def diagonal(matrices: Floats) -> Floats:
 def single_effects(matrices: Floats) -> Floats:
     """How much RSS changes when each open column alone joins a bottom, or leaves a top."""
     return matrices[:, 0, 1:] ** 2 / diagonal(matrices)
-
-
-def cost_shares(top: Floats) -> Floats:
-    """A number for each open column, such that dropping any set T of them costs at least their sum.
-
-    The cost is b_Tᵀ H_TT⁻¹ b_T, which is at least 2 uᵀb − uᵀHu for any u that is zero outside T. Give u the
-    signs of b, and count every positive term of uᵀHu whether or not its other column is in T: what is left
-    is a sum over T. Any such u gives a true bound, and one step toward the best gets nearly all of it.
-    """
-    u = np.zeros(top.shape[:2])
-    u[:, 1:] = top[:, 0, 1:] / diagonal(top)
-    overlaps = np.einsum("ni,nj->nij", u, u)
-    overlaps *= top
-    np.maximum(overlaps, 0, out=overlaps)
-    costs = u * top[:, 0]
-    step = costs / (np.matvec(overlaps, np.ones(top.shape[1])) + _TINY)
-    shares: Floats = step * (2 * costs - np.matvec(overlaps, step))
-    return shares[:, 1:]
 
 
 def _eliminate(matrices: Floats, pivot_rows: Floats) -> None:

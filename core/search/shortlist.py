@@ -17,7 +17,7 @@ class Shortlist:
         self.exact = exact
         self.charge = charge
         self.ceilings = np.where(np.arange(width + 1) <= limit, np.inf, -np.inf)
-        self._best_only = best_only
+        self.best_only = best_only
         self._prices = np.exp(charge * np.minimum(np.arange(width + 1), limit))
         self._entries: dict[int, dict[bytes, tuple[float, float]]] = {}
 
@@ -31,7 +31,7 @@ class Shortlist:
         if (exact := sizes[hopeful][high[hopeful] <= self.exact]).size:
             self.limit = int(exact.min())  # Nothing finite can be said of this size or a larger one.
             self.ceilings[self.limit + 1 :] = -np.inf
-        if self._best_only:
+        if self.best_only:
             within = slice(self.limit + 1)
             lowest = (np.maximum(self.ceilings[within], self.exact) * self._prices[within]).min()
             self.ceilings[within] = np.minimum(self.ceilings[within], lowest / self._prices[within])

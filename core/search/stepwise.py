@@ -20,7 +20,9 @@ def forward(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
     count = len(problem.needs)
     chosen, size = np.zeros(count, bool), 0
     lacking = problem.needs.sum(axis=1)
-    while size < shortlist.limit:
+    # No subset fits the part of y that lies where all the columns are zero.
+    unreachable = squared_lengths(columns[-1, ~columns[:-1].any(axis=0)])
+    while size < shortlist.limit and shortlist.ceilings[size + 1] >= unreachable * (1 - _ERROR):
         step = part(tick, *[size / shortlist.limit] * 2)
         ranks, rss = np.zeros(count, np.intp), np.zeros(count)
         for terms, members in problem.by_width:

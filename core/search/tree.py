@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
-from core.search.nodes import Nodes, cost_shares, diagonal, single_effects
+from core.search.bounds import Bound, quick_bound, relaxed_bound
+from core.search.nodes import Nodes, diagonal, single_effects
 from core.search.problem import Problem
 from core.search.shortlist import Shortlist
 from core.work import Tick
@@ -38,16 +39,17 @@ class Tree:
         self._margin = _ROUNDING * (1 + float(diagonal(roots.top).sum(axis=1).max()))
         self._slack = self._margin * float(roots.bottom[:, 0, 0].max())  # The error of an RSS in `bottom`.
         self._needs = problem.needs.astype(float)
+        self._hard = False  # Whether a level has outgrown one stack, so that dearer methods will pay.
 
     def search(self, tick: Tick) -> None:
-        waiting, done, scouted = [(self._roots, 1.0)], 0.0, False
+        waiting, done = [(self._roots, 1.0)], 0.0
         while waiting:
             tick(done)
             nodes, share = waiting.pop()
             split = self._expand(nodes)
-            if (stacks := split.stacks) > 1 and not scouted:
+            if (stacks := split.stacks) > 1 and not self._hard:
+                self._hard = True
                 self._scout(nodes, split, tick)
-                scouted = True
             # Dealing the children out in turn makes the stacks alike, so each is a fair share of the work.
             for first in range(stacks):
                 children = nodes.children(split.hopeful[first::stacks], split.floors, self._problem.needs)
@@ -71,38 +73,44 @@ class Tree:
     def _expand(self, nodes: Nodes) -> _Split:
         """Offers the subsets that can be read off the nodes, and moves the column to branch on last."""
         count, width = nodes.terms.shape
-        rows, plain = np.arange(count), self._problem.is_plain
+        rows = np.arange(count)
         must_keep, must_drop = nodes.kept.take(nodes.places), nodes.dropped.take(nodes.places)
         settled = np.logical_not((must_keep | must_drop).any(axis=1))
         self._offer_ends(nodes, settled)
         if not width:
             return _Split(rows[:0], nodes.floors, nodes.terms)
-        costs, gains, shares = single_effects(nodes.top), single_effects(nodes.bottom), cost_shares(nodes.top)
+        costs, gains = single_effects(nodes.top), single_effects(nodes.bottom)
         self._offer_additions(nodes, settled, gains)
+        sizes = nodes.size[:, None] + np.arange(width + 1)
+        bounds = self._bounds(nodes, self._shortlist.ceilings[sizes])
 
-        # The column that matters most at both ends splits the subsets most unevenly, which is what prunes.
-        priority = costs * np.sqrt(gains)
-        if not plain:
-            # A term's columns stay or go together, and take along the terms that need it.
-            widths = nodes.term_totals(np.ones_like(shares))
-            shares = (nodes.term_totals(shares) / np.maximum(widths, 1)).take(nodes.places)
-            priority = (nodes.term_totals(priority) @ self._needs).take(nodes.places)
+        # The column that matters most splits the subsets most unevenly, which is what prunes. With one size
+        # in view the relaxed bound knows which that is; otherwise it has to matter at both ends.
+        priority = bounds[-1].shares if self._hard and self._shortlist.best_only else costs * np.sqrt(gains)
+        if not self._problem.is_plain:
+            priority = (nodes.term_totals(priority) @ self._needs).take(nodes.places)  # With its dependents.
             priority[must_keep], priority[must_drop] = 1e300, np.inf
         column = priority.argmax(axis=1)
         nodes.move_last(column)
 
-        # With a of the other columns in, the rest add at least least[:, a] to the top's RSS.
-        own_share = shares[rows, column][:, None]
-        shares[rows, column] = np.inf
-        least = np.zeros((count, width))
-        least[:, :-1] = np.sort(shares, axis=1)[:, :-1].cumsum(axis=1)[:, ::-1]
-        added = np.stack([least, np.maximum(least + own_share, costs[rows, column][:, None])])
-        floors = (np.maximum(added, 0) - nodes.top[:, :1, 0]) * (1 - self._margin)
+        added = np.maximum.reduce([bound.for_children(column) for bound in bounds], initial=0)
+        added[1] = np.maximum(added[1], costs[rows, column][:, None])
+        floors = (added - nodes.top[:, :1, 0]) * (1 - self._margin)
         np.maximum(floors, [nodes.floors[:, 1:], nodes.floors[:, :-1]], out=floors)
         floors[0, must_drop[rows, column]] = floors[1, must_keep[rows, column]] = np.inf
-        floors = floors.reshape(-1, width)
-        sizes = np.concatenate([nodes.size + 1, nodes.size])[:, None] + np.arange(width)
+        floors, sizes = floors.reshape(-1, width), np.concatenate([sizes[:, 1:], sizes[:, :-1]])
         return _Split(np.flatnonzero((floors < self._shortlist.ceilings[sizes]).any(axis=1)), floors, sizes)
+
+    def _bounds(self, nodes: Nodes, ceilings: Floats) -> list[Bound]:
+        bounds = [quick_bound(nodes)]
+        if self._hard:
+            fewest = np.maximum((nodes.floors < ceilings).argmax(axis=1), 1)
+            bounds.append(relaxed_bound(nodes, fewest, self._slack))
+        if self._problem.is_plain:
+            return bounds
+        # A term's columns stay or go together, so its dear ones may pay for its cheap ones.
+        widths = nodes.term_totals(np.ones(nodes.terms.shape)).take(nodes.places)
+        return [Bound(b.constant, nodes.term_totals(b.shares).take(nodes.places) / widths) for b in bounds]
 
     def _offer_ends(self, nodes: Nodes, settled: Mask) -> None:
         """Offers each node's top and bottom, which then need no more looking at. NaN offers nothing."""
