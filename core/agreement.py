@@ -29,7 +29,8 @@ def agreement(table: CriteriaTable) -> str:
 
 def _spoken(criterion: Criterion) -> str:
     """`scaled Cp` for `Cp, scaled`, since the names go in a list."""
-    return " ".join(reversed(criterion.title.split(", ")))
+    title = " ".join(reversed(criterion.title.split(", ")))
+    return title.replace("Adjusted", "adjusted").replace("Leave", "leave")
 
 
 def _reason(table: CriteriaTable, bic: Criterion, other: Criterion) -> str:

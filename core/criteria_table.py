@@ -13,7 +13,7 @@ from core.comparison import ROUNDING_ERROR
 from core.digits import Number, fixed, show, significant, work
 from core.evaluation import Evaluation
 from core.fit import Basis, Fit, exact, penalty
-from core.phrases import clipped, listed
+from core.phrases import listed, short_name
 from core.report.blocks import Amount, Cell, Grid
 from core.rich import Text, say
 from core.work import InputError, Tick, part, unwatched
@@ -80,9 +80,9 @@ class CriteriaTable:
         notes = ["Lower is better, except for adjusted R² and the BIC weight."]
         if self.largest and self.largest.basis is Basis.RSS:
             s2 = show(significant(_variance(self.largest)))
-            notes.append(f"s² = {s2} comes from the largest candidate, {clipped(self.largest.name, 60)}.")
+            notes.append(f"s² = {s2} comes from the largest candidate, {short_name(self.largest.name)}.")
         elif self.largest:
-            notes.append(f"s² comes from the largest candidate, {clipped(self.largest.name, 60)}.")
+            notes.append(f"s² comes from the largest candidate, {short_name(self.largest.name)}.")
         if any(criterion.relative for criterion in self.criteria):
             notes.append("BIC, AIC and AICc lack a shared constant here, so read only their differences.")
         return " ".join(notes)
@@ -101,7 +101,7 @@ class CriteriaTable:
         return Grid(tuple(header), tuple(zip(*columns, strict=True)))
 
     def names(self, ids: tuple[int, ...]) -> str:
-        return listed((clipped(fit.name, 60) for fit in self.fits if fit.id in ids), 3, "or")
+        return listed((short_name(fit.name) for fit in self.fits if fit.id in ids), 3, "or")
 
 
 def tabulate(

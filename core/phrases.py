@@ -22,6 +22,12 @@ def clipped(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def short_name(name: str, most: int = 60) -> str:
+    """Loses its middle, since long names tend to differ at the end."""
+    name = " ".join(name.split())
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[most // 2 - most + 1 :]}"
+
+
 def quoted(text: str) -> str:
     """The user's own text, as a message repeats it."""
     return f"“{clipped(text)}”"

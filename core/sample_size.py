@@ -10,7 +10,7 @@ from core.comparison import ROUNDING_ERROR, BicDifference
 from core.digits import percent, show, significant
 from core.fit import penalty
 from core.numbers import DecimalMark, NumberError, read_count
-from core.phrases import clipped
+from core.phrases import short_name
 from core.rich import Text, say
 from core.work import InputError
 
@@ -89,7 +89,7 @@ class WhatIf:
     @property
     def caption(self) -> Text:
         pair = self.pair
-        simpler, larger = clipped(pair.simpler.name), clipped(pair.larger.name)
+        simpler, larger = short_name(pair.simpler.name), short_name(pair.larger.name)
         gain = "gain per observation" if pair.ratio is None else f"{percent(1 - pair.ratio)} reduction in RSS"
         if self.flip:
             return say(

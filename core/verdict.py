@@ -7,13 +7,12 @@ from decimal import Decimal
 from core.comparison import Ranking
 from core.digits import plain, show, signed
 from core.findings import Finding, Severity, blockers
-from core.phrases import clipped, listed
+from core.phrases import listed, short_name
 from core.steps.comparability import MISMATCHES
 
 # Kass and Raftery (1995), reworded so that "positive" and "negative" only ever mean the sign.
 _BANDS = ((2, "weak"), (6, "moderate"), (10, "strong"))
 _OBSERVATIONS_PER_PARAMETER = 5
-_NAME_LENGTH = 60
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def verdict(ranking: Ranking) -> Verdict:
     two = len(ranking.order) == 2
     scope = f"This ranks these {'two' if two else len(ranking.order)} candidates on these observations"
     if len(ranking.best) > 1:
-        names = listed((clipped(fit.name, _NAME_LENGTH) for fit in ranking.entered if fit in ranking.best), 4)
+        names = listed((short_name(fit.name) for fit in ranking.entered if fit in ranking.best), 4)
         if too_close := _too_close(ranking):
             return Verdict(
                 "Too close to call at these digits", f"{names} cannot be told apart. {scope}.", too_close
@@ -41,9 +40,9 @@ def verdict(ranking: Ranking) -> Verdict:
         return Verdict(f"{names} tie", detail)
 
     small_sample, searched = _small_sample(ranking), _searched(ranking)
-    headline = f"{clipped(best.name, _NAME_LENGTH)} has the {'lower' if two else 'lowest'} BIC, by "
+    headline = f"{short_name(best.name)} has the {'lower' if two else 'lowest'} BIC, by "
     headline += plain(abs(lead.total))
-    sentences = [] if two else [f"The runner-up is {clipped(ranking.order[1].name, _NAME_LENGTH)}."]
+    sentences = [] if two else [f"The runner-up is {short_name(ranking.order[1].name)}."]
     if not small_sample and not searched:
         sentences.append(f"A {band(lead.total)} difference.")
     if best is lead.simpler and lead.delta_k:
@@ -97,7 +96,9 @@ def _last_digit(ranking: Ranking) -> tuple[Finding, ...]:
 
 def _small_sample(ranking: Ranking) -> tuple[Finding, ...]:
     best = ranking.order[0]
-    if best.n >= _OBSERVATIONS_PER_PARAMETER * best.k or all(fit.k >= best.k for fit in ranking.order):
+    # The runner-up, and any other that is not left far behind.
+    rivals = [ranking.order[1], *(fit for fit in ranking.order if ranking.delta[fit.id] < _BANDS[-1][0])]
+    if best.n >= _OBSERVATIONS_PER_PARAMETER * best.k or all(fit.k >= best.k for fit in rivals):
         return ()
     problem = (
         f"With so few observations ({show(best.n)} for {show(best.k)} parameters), "

@@ -25,6 +25,7 @@ from gui.teaching import Teaching
 from gui.theme import theme
 from gui.widgets.basics import STRETCH, button_for, column, panel, row
 from gui.widgets.fields import Field
+from gui.widgets.tab_order import move_focus
 
 if TYPE_CHECKING:
     from gui.help import Help
@@ -55,7 +56,8 @@ class Window(QMainWindow):
         modes = map(_mode_button, (commands.show_working, commands.check_work))
         layout = column(row(self.tabs.bar, STRETCH, activity, *modes), self.banner, (self.tabs, 1))
         layout.setContentsMargins(12, 5, 12, 10)
-        self.setCentralWidget(panel(layout))
+        self._page = panel(layout)
+        self.setCentralWidget(self._page)
         self.setAcceptDrops(True)
 
         document.changed.connect(self._refresh)
@@ -72,6 +74,9 @@ class Window(QMainWindow):
     def resume(self) -> None:
         self.tabs.turn_to(tabs.WORKSHEET)
         self.tabs.worksheet.resume()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self._page, forward) or super().focusNextPrevChild(forward)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():

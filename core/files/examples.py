@@ -58,9 +58,9 @@ _MAKERS: dict[str, Callable[[], Worksheet]] = {
         "penguins.csv",
         _PENGUINS,
         SearchSettings("body_mass_g ~ ."),
-        ("Flipper", "body_mass_g ~ flipper_length_mm"),
-        ("With species", "body_mass_g ~ flipper_length_mm + species"),
-        ("With sex too", "body_mass_g ~ flipper_length_mm + species + sex"),
+        ("Flipper only", "body_mass_g ~ flipper_length_mm"),
+        ("Species model", "body_mass_g ~ flipper_length_mm + species"),
+        ("Full model", "body_mass_g ~ flipper_length_mm + species + sex"),
     ),
     "From data: Credit, with a subset search": partial(
         _fitted,

@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
-from core.phrases import clipped
+from core.phrases import clipped, short_name
 from core.plots.axes import axis_around
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, across, label_along
 from core.regression import pictures
@@ -94,7 +94,7 @@ def _curves(curves: pictures.Curves, data: DataFits, chosen: int) -> Plot:
         # A high-degree curve can swing far outside the data, which would flatten everything else.
         x, y = x[np.isfinite(y)], np.clip(y[np.isfinite(y)], 1.5 * low - high / 2, 1.5 * high - low / 2)
         if len(x):
-            name = clipped(data.fits[id].name, _LABEL_LENGTH)
+            name = short_name(data.fits[id].name, _LABEL_LENGTH)
             drawn.append(Curve(x.tolist(), y.tolist(), ink, dash, 2.6 if id == chosen else 1.5, name))
     y_axis = axis_around(plot.y.label, [low, high, *(y for curve in drawn for y in curve.y)], ticks=5)
     dots = (replace(plot.dots[0], ink=Ink.MUTED),)

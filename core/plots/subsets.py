@@ -13,7 +13,7 @@ def subset_plots(result: SearchResult) -> list[Plot]:
         _against_size(result, "BIC", "bic", picks.bic, ""),
         _against_size(result, "Mallows' Cp", "cp", picks.cp, "Undefined here"),
         _against_size(result, "Adjusted R²", "adj_r2", picks.adj_r2, "Undefined here"),
-        _against_size(result, "Cross-validated MSE", "cv_mse", picks.cv, "Not cross-validated"),
+        _against_size(result, "CV error", "cv_mse", picks.cv, "Not cross-validated"),
     ]
 
 

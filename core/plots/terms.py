@@ -6,7 +6,7 @@ from functools import cached_property
 from math import log, log10
 
 from core.digits import show, signed
-from core.phrases import clipped
+from core.phrases import short_name
 from core.plots.axes import axis_around, linear_axis, log_axis
 from core.plots.plot import (
     Axis,
@@ -27,6 +27,7 @@ from core.sample_size import WhatIf
 _POINTS = 90
 _FAR_APART = 20
 _NAME_LENGTH = 22
+_AXIS_NAMES_LENGTH = 14
 _X_LABEL = "Sample size n"
 _TERMS = (
     ("Fit term", Ink.FIT, Dash.DASH_DOT),
@@ -122,7 +123,7 @@ class TermsPlot:
         x = log_axis(_X_LABEL, low, high) if self.is_log else linear_axis(_X_LABEL, low, high, 8, whole=True)
         curves = self._curves(x)
         names = [pair.larger.name, pair.simpler.name]
-        if len("".join(names)) > _NAME_LENGTH:
+        if len("".join(names)) > _AXIS_NAMES_LENGTH:
             names = ["C", "S"]
         values = [0, *(value for curve in curves for value in curve.y)]
         y = axis_around("BIC({}) − BIC({})".format(*names), values, margin=0.15, ticks=9)
@@ -167,4 +168,4 @@ class TermsPlot:
     @staticmethod
     def _side(name: str, x: float, inward: int, y: Axis) -> Label:
         """Names the model that is lower, in the top corner at `x`."""
-        return label_at(f"{clipped(name, _NAME_LENGTH)} is lower", Ink.MUTED, x, y.high, [(inward, -1)])
+        return label_at(f"{short_name(name, _NAME_LENGTH)} is lower", Ink.MUTED, x, y.high, [(inward, -1)])

@@ -62,7 +62,15 @@ def coefficients_grid(model: Model) -> Grid:
 def subsets_grid(result: SearchResult, terms_across: bool = False) -> Grid:
     """The best of each size. `terms_across` gives each term a column, with a mark where it is in."""
     picks = result.picks
-    header = ("Size", "BIC", "Cp", "Adj. R²", "CV MSE", *(result.terms if terms_across else ["Terms"]))
+    header = (
+        "Size",
+        "BIC",
+        *result.terms * terms_across,
+        "Cp",
+        "Adj. R²",
+        "CV MSE",
+        *["Terms"] * (not terms_across),
+    )
     rows = []
     for s in result.by_size or filter(None, [result.best]):
         figures = (
@@ -71,9 +79,13 @@ def subsets_grid(result: SearchResult, terms_across: bool = False) -> Grid:
             (amount(s.adj_r2, 5), picks.adj_r2),
             (amount(s.cv_mse, 6), picks.cv),
         )
-        cells = (Amount(c.value, s.size == pick) if isinstance(c, Amount) else c for c, pick in figures)
-        terms = ["●" * (term in s.terms) for term in result.terms] if terms_across else [", ".join(s.terms)]
-        rows.append((amount(s.size), *cells, *terms))
+        bic, *others = (
+            Amount(c.value, s.size == pick) if isinstance(c, Amount) else c for c, pick in figures
+        )
+        if terms_across:
+            rows.append((amount(s.size), bic, *("●" * (term in s.terms) for term in result.terms), *others))
+        else:
+            rows.append((amount(s.size), bic, *others, ", ".join(s.terms)))
     return Grid(header, tuple(rows))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from core import limits
+from core.findings import blockers
 from core.regression import editing
 from core.table import Table
 from core.worksheet import FormulaCandidate, Worksheet, name_of
@@ -15,10 +16,7 @@ from gui.widgets.basics import Card, Label, button, labelled, row
 from gui.widgets.fields import Choice
 from gui.widgets.notices import Notices
 
-_NONLINEAR = (
-    "A nonlinear curve is fitted in another program. Bring its n, its number of coefficients and its RSS, "
-    "and add it with Edit > Add a candidate fitted elsewhere."
-)
+_NONLINEAR = "Fit a nonlinear curve elsewhere, then bring its n, number of coefficients and RSS (Edit menu)."
 
 
 class ModelsCard(Card):
@@ -33,7 +31,7 @@ class ModelsCard(Card):
                 lambda: document.edit("removing a candidate", lambda sheet: sheet.without(self.chosen or 0)),
             ),
         ]
-        self._builder = FormulaBuilder(self._set_formula)
+        self._builder = FormulaBuilder(self._set_formula, lines=3)
         self._notices = Notices(remedies(document, commands))
         self._predictor, self._degree = (
             Choice("Predictor of the polynomials", lambda _: None),
@@ -51,8 +49,7 @@ class ModelsCard(Card):
                 labelled("of degree 1 to", self._degree),
                 self._polynomials,
             ),
-            labelled("Weights", self._weights),
-            Label(_NONLINEAR, "small"),
+            row((labelled("Weights", self._weights), 1), (Label(_NONLINEAR, "small"), 2), spacing=12),
             spacing=5,
         )
         self._document = document
@@ -70,16 +67,10 @@ class ModelsCard(Card):
         own = [f for f in document.findings if any(id == self.chosen for id, _ in f.beside)]
         shared = [
             f
-            for f in document.findings
-            if not f.beside and f.code not in ("too-few", "unconfirmed", "rows-stated", "rows-alone")
+            for f in blockers(document.findings)
+            if not f.beside and f.code not in ("too-few", "unconfirmed")
         ]
-        self._notices.show_findings(
-            [
-                f
-                for f in (*own, *shared)
-                if f not in table.findings and f not in document.view.verdict.cautions
-            ]
-        )
+        self._notices.show_findings([*own, *shared])
         self._builder.field.mark_fault(next((f.span for f in own if f.span and f.code != "unfinished"), None))
         response = self._response(table)
         predictors = [

@@ -21,10 +21,11 @@ class DataTab(QWidget):
         self._document = document
         self._table, self._models = TableCard(document, commands, source), ModelsCard(document, commands)
         self._headline = Label(kind="title", name="Verdict so far")
+        self._cautions = Label(kind="muted")
         onward = button("Go to the four steps", commands.show_worksheet.emit, "primary")
         self._pictures = Pictures(document, 2, lambda pictures: (pictures.fit, pictures.assumptions[0]))
-        self._coefficients = GridView("Coefficients", most_rows=6)
-        fit = Card(row((self._headline, 1), onward), (self._pictures, 1), self._coefficients)
+        self._coefficients = GridView("Coefficients", most_rows=12)
+        fit = Card(row((self._headline, 1), onward), self._cautions, (self._pictures, 1), self._coefficients)
         self._right = scrolling(self._models, (fit, 1))
         self.setLayout(side_by_side(scrolling(self._table), self._right))
 
@@ -38,6 +39,7 @@ class DataTab(QWidget):
         if view.evaluation.table:
             self._models.show_table(view.evaluation.table)
         self._headline.say(view.verdict.headline)
+        self._cautions.say_or_hide(" ".join(caution.problem for caution in view.verdict.cautions))
         data, id = view.evaluation.data if view.shows_counts else None, self._models.chosen
         self._pictures.show_fit(data, id, "No fit to show" if view.shows_counts else "Shown after step 2")
         model = data.models.get(id) if data and id is not None else None

@@ -62,7 +62,8 @@ class TableCard(Card):
         self._title.say(data.name if data else "No data yet")
         reveal(self.editor, data is not None)
         reveal(self._layout_bar, bool(data or unread))
-        self._notices.show_findings(data.table.findings if data else ())
+        about_rows = [f for f in self._document.findings if f.code in ("rows-left-out", "missing-code")]
+        self._notices.show_findings([*data.table.findings, *about_rows] if data else ())
         about = (
             [f"{counted(data.table.rows, 'row')}, {counted(len(data.table.columns), 'column')}.", data.credit]
             if data

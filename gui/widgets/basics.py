@@ -81,8 +81,8 @@ class Worded(QWidget):
         super().__init__()
         self.box, self._label = box, Label()
         self.say(words)
-        layout = row(box, (self._label, 1), spacing=0)
-        self.setLayout(layout)
+        box.setObjectName("bare")
+        self.setLayout(row(box, (self._label, 1), spacing=3))
         self.setFocusProxy(box)
 
     def say(self, words: str) -> None:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTableView
 from core.plots.plot import Ink
 from core.report.as_csv import grid_as_csv
 from core.report.as_html import grid_as_html
-from core.report.blocks import Amount, Grid
+from core.report.blocks import Amount, Cell, Grid
 from gui.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -26,7 +26,9 @@ ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WIDEST = 46  # Digits.
+_PADDING = 16
 _ROWS_MEASURED = 40
+_BARS = (Qt.ScrollBarPolicy.ScrollBarAlwaysOff, Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
 
 def copy_grid(grid: Grid) -> None:
@@ -55,9 +57,9 @@ class _GridModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         cell = self.grid.rows[index.row()][index.column()]
-        best = isinstance(cell, Amount) and cell.best
+        best = _is_best(cell)
         if role == Role.DisplayRole:
-            return f"✓ {cell}" if best else str(cell)
+            return _shown(cell)
         if role == Role.TextAlignmentRole:
             return RIGHT if self.grid.numeric[index.column()] else LEFT
         if best and role == Role.ForegroundRole:
@@ -83,10 +85,12 @@ class GridView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
+        self.horizontalHeader().setMinimumSectionSize(1)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._widths: list[int] = []
+        self._is_wider = False
 
     @property
     def grid(self) -> Grid:
@@ -130,11 +134,7 @@ class GridView(QTableView):
 
     def sizeHint(self) -> QSize:
         rows = min(len(self.grid.rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
-        bar = (
-            self.horizontalScrollBar().sizeHint().height()
-            if sum(self._widths) > self.viewport().width()
-            else 0
-        )
+        bar = self.horizontalScrollBar().sizeHint().height() * self._is_wider
         return QSize(200, rows + bar + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth())
 
     def minimumSizeHint(self) -> QSize:
@@ -149,22 +149,29 @@ class GridView(QTableView):
         metrics, grid = self.fontMetrics(), self.grid
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 5)
         digit = metrics.horizontalAdvance("0")
-        widths = []
-        for i, heading in enumerate(grid.header):
-            cells = [row[i] for row in grid.rows[:_ROWS_MEASURED]]
-            texts = [
-                metrics.horizontalAdvance(f"✓ {c}") * 9 // 8
-                if getattr(c, "best", False)
-                else metrics.horizontalAdvance(str(c))
-                for c in cells
-            ]
-            widths.append(min(max([metrics.horizontalAdvance(heading), *texts]), _WIDEST * digit) + 14)
+
+        def width(cell: Cell) -> int:
+            return metrics.horizontalAdvance(_shown(cell)) * (9 if _is_best(cell) else 8) // 8
+
+        columns = zip(grid.header, *grid.rows[:_ROWS_MEASURED], strict=True)
+        widths = [min(max(map(width, column)), _WIDEST * digit) + _PADDING for column in columns]
+        is_taller = len(grid.rows) > self._most_rows
+        room = self.width() - 2 * self.frameWidth() - self.verticalScrollBar().sizeHint().width() * is_taller
         if widths:
-            wide = self._wide % len(widths)
-            spare = self.viewport().width() - sum(widths)
-            widths[wide] = max(widths[wide] + spare, min(widths[wide], 16 * digit))
-        for i, width in enumerate(widths):
-            self.setColumnWidth(i, width)
-        self._widths = widths
+            wide = widths[self._wide]
+            widths[self._wide] = max(wide + room - sum(widths), min(wide, 16 * digit))
+        self._is_wider = sum(widths) > room
+        self.setHorizontalScrollBarPolicy(_BARS[self._is_wider])
+        self.setVerticalScrollBarPolicy(_BARS[is_taller])
+        for place, each in enumerate(widths):
+            self.setColumnWidth(place, each)
         if self.sizeHint().height() != self.height():
             self.updateGeometry()
+
+
+def _is_best(cell: Cell) -> bool:
+    return isinstance(cell, Amount) and cell.best
+
+
+def _shown(cell: Cell) -> str:
+    return f"✓ {cell}" if _is_best(cell) else str(cell)

@@ -21,7 +21,7 @@ class Pictures(QWidget):
         super().__init__()
         self._runner, self._pick = document.new_runner(), pick
         self._subject: tuple[DataFits | None, int | None] = (None, None)
-        self._frames = [(Label(), PlotView("Plot", 170), Label(kind="small")) for _ in range(count)]
+        self._frames = [(Label(), PlotView("Plot", 160), Label(kind="small")) for _ in range(count)]
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)

@@ -29,7 +29,11 @@ class TickList(QListWidget):
             for index in range(self.count()):
                 self.item(index).setText(labels[index] if index < len(labels) else "")
                 self.item(index).setHidden(index >= len(labels))
+        metrics = self.fontMetrics()
         for index, label in enumerate(labels):
+            self.item(index).setSizeHint(
+                QSize(metrics.horizontalAdvance(label) + 3 * metrics.height(), metrics.height() + 2)
+            )
             self.item(index).setCheckState(
                 Qt.CheckState.Checked if label in ticked else Qt.CheckState.Unchecked
             )

@@ -70,7 +70,7 @@ class CandidateRow(QWidget):
             self.measure = Choice("", self._choose_measure, 4)
             self.measure.setToolTip(_MEASURE_HELP)
             name, response, n, count, value = self.fields.values()
-            items = [(name, 5), (response, 4), n, count, self.measure, value]
+            items = [(name, 3), (response, 2), n, count, self.measure, value]
         else:
             self.fields["formula"] = FormulaField()
             items = [(self.fields["name"], 1), (self.fields["formula"], 3)]
@@ -93,6 +93,7 @@ class CandidateRow(QWidget):
         self._state, candidate = state, state.candidate
         name = name_of(candidate) or "the unnamed candidate"
         self.role.say(say(f"*{state.role}*") if state.role else "")
+        self.fields["name"].setToolTip(f"<span>{escape(name)}</span>")
         self.more.setAccessibleName(f"Move, duplicate or remove {name}")
         reveal(self.more, not state.locked)
         loud = [f for f in state.findings if f.severity is Severity.BLOCKER and f.code != "unfinished"]

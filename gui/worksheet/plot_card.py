@@ -109,6 +109,7 @@ class PlotCard(Card):
             if message != self.plot.shown.description:
                 self.plot.show_plot(waiting_plot(message))
             self._n.clear()
+            self._slider.setValue(0)
             return
         n = self._what_if_n or terms.what_if.pair.n
         self.plot.show_plot(terms.plot(n))

@@ -14,7 +14,7 @@ from gui.document import Document
 from gui.widgets.basics import STRETCH, column, scrolling, side_by_side
 from gui.worksheet.candidates import CandidatesCard
 from gui.worksheet.plot_card import PlotCard
-from gui.worksheet.preface_card import PrefaceCard
+from gui.worksheet.prefaces import ExampleCard, ExerciseCard
 from gui.worksheet.steps import Steps
 from gui.worksheet.verdict_card import VerdictCard
 
@@ -28,16 +28,19 @@ class WorksheetTab(QWidget):
     def __init__(self, document: Document, commands: Commands) -> None:
         super().__init__()
         self._document = document
-        self.preface, self.candidates = PrefaceCard(document, commands), CandidatesCard(document, commands)
+        self._example, self._exercise = ExampleCard(document, commands), ExerciseCard(document)
+        self.candidates = CandidatesCard(document, commands)
         self.steps = Steps(document, commands)
         self._verdict, self.plot_card = VerdictCard(document, commands), PlotCard(document, commands)
         self._printout: PrintoutCard | None = None
         self._printout_place = column()
-        self._left = scrolling(self.preface, self._printout_place, self.candidates, self.steps, STRETCH)
-        self.setLayout(side_by_side(self._left, scrolling(self._verdict, (self.plot_card, 1))))
+        self._left = scrolling(self._example, self._printout_place, self.candidates, self.steps, STRETCH)
+        self._right = scrolling(self._exercise, self._verdict, (self.plot_card, 1))
+        self.setLayout(side_by_side(self._left, self._right))
+        document.opened.connect(self._scroll_to_top)
         self.candidates.finished.connect(lambda: self.steps.go_to(self.steps.current))
         self.candidates.block_pasted.connect(lambda text, id, field: self.paste(text, (id, field)))
-        self.preface.student.returnPressed.connect(self.resume)
+        self._exercise.student.returnPressed.connect(self.resume)
         self.steps.moved_to.connect(self._bring_into_view)
 
     @property
@@ -47,16 +50,27 @@ class WorksheetTab(QWidget):
         return "teaching.md" if self._document.view.checking else f"method.md#{_HELP[self.steps.current]}"
 
     def refresh(self) -> None:
-        for part in (self.preface, self.candidates, self.steps, self._verdict, self.plot_card):
+        for part in (
+            self._example,
+            self._exercise,
+            self.candidates,
+            self.steps,
+            self._verdict,
+            self.plot_card,
+        ):
             part.refresh()
 
     def resume(self) -> None:
         """Puts the focus where the work goes on."""
         document = self._document
-        if document.is_locked and not document.work.progress.student and not self.preface.student.hasFocus():
+        if (
+            document.is_locked
+            and not document.work.progress.student
+            and not self._exercise.student.hasFocus()
+        ):
             self.steps.current = document.view.steps_done if document.view.checking else 0
             self.steps.refresh()
-            self.preface.student.setFocus()
+            self._exercise.student.setFocus()
         elif document.view.evaluation.fits or document.sheet.data:
             self.steps.go_to(document.view.steps_done if document.view.checking else 0)
         else:
@@ -77,6 +91,10 @@ class WorksheetTab(QWidget):
             self._printout_place.addWidget(self._printout)
         self._printout.open_with(text)
         self._bring_into_view(self._printout)
+
+    def _scroll_to_top(self) -> None:
+        for area in (self._left, self._right):
+            area.verticalScrollBar().setValue(0)
 
     def _add_printed(self, candidates: list[TypedCandidate]) -> None:
         self._document.edit("pasting a printout", lambda sheet: sheet.own().with_added(candidates))
