@@ -61,6 +61,10 @@ def exhaustive(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
             roots = plant(triangles[sound], inverses[sound], terms, ready.size, ready.kept, ready.dropped)
             Tree(problem, shortlist, roots).search(part(tick, start, done))
         strained = np.flatnonzero(hopeful & (worst >= 0))
+        # A term that others have already settled costs no branching, and may be all that was in the way.
+        settled = (branches.kept | branches.dropped)[:, terms]
+        if settled.any():
+            worst = np.where(settled.any(axis=1), settled.argmax(axis=1), worst)
         for term in np.unique(terms[worst[strained]]):
             parents = strained[terms[worst[strained]] == term]
             rest = terms[terms != term]

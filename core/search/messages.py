@@ -26,12 +26,15 @@ def no_candidates() -> FormulaError:
     return FormulaError("no-terms", "The formula has no terms to choose among.", "List some after the ~.")
 
 
-def too_many_columns(width: int) -> FormulaError:
+def too_many_columns(width: int, design: Design) -> FormulaError:
     problem = (
         f"An exhaustive search is limited to {limits.EXHAUSTIVE_COLUMNS} columns, "
         f"and these terms make {width:,}."
     )
-    return FormulaError("limit", problem, "Use fewer terms, or a forward or backward search.")
+    remedy = "Use fewer terms, or a forward or backward search."
+    if len((widest := max(design.terms, key=lambda term: len(term.columns))).columns) > 1:
+        remedy += f" {quoted(widest.label)} alone takes {len(widest.columns):,}."
+    return FormulaError("limit", problem, remedy)
 
 
 def size_too_small(max_size: int, kept: int) -> FormulaError:

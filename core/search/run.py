@@ -14,6 +14,7 @@ from core.regression.cells import Floats, Indices
 from core.regression.design import Design
 from core.regression.fitting import subset_design
 from core.regression.folds import assign_folds, fold_positions
+from core.regression.formula import read_formula
 from core.regression.least_squares import solve
 from core.regression.model import _EXACT, Model, fit_model
 from core.regression.names import Names
@@ -40,10 +41,13 @@ _CRITERIA: dict[str, tuple[str, Callable[[Subset], float | None]]] = {
 
 def candidate_terms(table: Table, formula: str, split_factors: bool) -> tuple[str, ...]:
     """Empty if the formula cannot be used."""
-    design, _ = subset_design(table, formula, None)
-    with suppress(FormulaError):
+    try:
+        if not split_factors:  # Then the rows need not be read.
+            return tuple(term.label for term in read_formula(formula, Names(table)).terms)
+        design, _ = subset_design(table, formula, None)
         return find_candidates(design, split_factors).labels if design else ()
-    return ()
+    except FormulaError:
+        return ()
 
 
 def run_search(
@@ -100,7 +104,7 @@ class _Run:
         rules = candidates.rules(settings.keep, Names(self._table))
         width = int(np.count_nonzero(~rules.in_subset(rules.forced)))
         if settings.method is Method.EXHAUSTIVE and width > limits.EXHAUSTIVE_COLUMNS:
-            raise messages.too_many_columns(width)
+            raise messages.too_many_columns(width, design)
         held_out = self._folds(folds, design)
 
         # Reading the rows is a fair part of the work only when there are very many.
