@@ -1,5 +1,6 @@
 """PyInstaller's recipe, run by bundle.py. PyInstaller supplies Analysis, SPECPATH and the other capitals."""
 
+import platform
 import shutil
 import sys
 from pathlib import Path
@@ -56,5 +57,8 @@ else:
     shutil.copytree(HERE / "linux", FOLDER, dirs_exist_ok=True)
 
 shutil.copy(DRAWING, FOLDER)
-shutil.copy(HERE / "READ-ME.txt", FOLDER)
+read_me = (HERE / "READ-ME.txt").read_text("utf-8")
+if sys.platform == "linux":
+    read_me += f"This build is for {platform.machine()} Linux with glibc {platform.libc_ver()[1]} or newer.\n"
+(FOLDER / "READ-ME.txt").write_text(read_me, "utf-8")
 notices.write(FOLDER / "licenses", [Path(source) for _, source, _ in (*binaries, *found.pure)])

@@ -72,7 +72,7 @@ def _listing(folder: Path) -> list[str]:
 
 
 def _freeze(scratch: Path) -> Path:
-    """Runs PyInstaller in a new environment, which holds the tested versions and nothing that could stray in."""
+    """Runs PyInstaller in a new environment, which holds the tested versions and nothing else."""
     uv = os.environ.get("UV", "uv")
     python = scratch / "venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     versions = ("--requirements", "pyproject.toml", "--constraints", "resources/packaging/constraints.txt")

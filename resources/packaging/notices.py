@@ -59,7 +59,7 @@ def _wheel(wheel: Distribution, folder: Path) -> str:
         elif file.name.endswith(".cyclonedx.json"):
             folder.mkdir(parents=True, exist_ok=True)
             (folder / "components.txt").write_text(components(file.read_text("utf-8")), "utf-8")
-    return f"{wheel.name} {wheel.version}  {wheel.metadata.get('License-Expression', '')}".strip()
+    return " ".join([wheel.name, wheel.version, *wheel.metadata.get_all("License-Expression", [])])
 
 
 def components(bill: str) -> str:

@@ -1,0 +1,72 @@
+"""Starts a built folder's program as a user would: the commands, then the window.
+
+python resources/packaging/try_folder.py FOLDER/bic-worksheet
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+_NAME = "BIC Worksheet"
+_PATIENCE_SECONDS = 30
+
+
+def main() -> None:
+    parser = ArgumentParser(description="Starts a built folder's commands and its window.")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder.absolute()
+    console = windowed = folder / "bic-worksheet"
+    if sys.platform == "win32":
+        console, windowed = console.with_suffix(".exe"), folder / f"{_NAME}.exe"
+    os.environ.pop("QT_QPA_PLATFORM", None)
+    with TemporaryDirectory(prefix="папка с пробелами ") as scratch:
+        sheet = Path(scratch, "пингвины.bicsheet")
+        _try_commands(console, next(folder.rglob("penguins.csv")), sheet)
+        _try_window(windowed, sheet)
+    print("The commands answered and the window opened.")
+
+
+def _try_commands(program: Path, penguins: Path, sheet: Path) -> None:
+    def run(*arguments: str | Path) -> str:
+        return subprocess.check_output([program, *arguments], encoding="utf-8")
+
+    models = ("--formula", "body_mass_g ~ sex", "--formula", "body_mass_g ~ sex + species")
+    result = json.loads(run("compare", "--data", penguins, *models, "--save", sheet, "--json"))
+    if [model["n"] for model in result["models"]] != [333, 333]:
+        sys.exit("The models were not fitted to the 333 penguins whose sex and mass are known.")
+    run("search", "--data", penguins, *models[2:])
+    run("report", sheet, "--output", sheet.with_suffix(".pdf"))
+    if b"/Font" not in sheet.with_suffix(".pdf").read_bytes():
+        sys.exit("The PDF report has no text.")
+
+
+def _try_window(program: Path, sheet: Path) -> None:
+    with subprocess.Popen([program, sheet]) as process:
+        deadline, shown = time.monotonic() + _PATIENCE_SECONDS, False
+        while not shown and process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.5)
+            shown = _has_window(process.pid)
+        is_running = process.poll() is None
+        process.kill()
+    # macOS shows one program's windows to another only with the user's consent, so staying alive must do.
+    if not is_running or not (shown or sys.platform == "darwin"):
+        sys.exit("The window did not open.")
+
+
+def _has_window(process: int) -> bool:
+    """Goes by the title, since a windowed program that fails on Windows also shows a window: the error."""
+    commands = {
+        "linux": ["xdotool", "search", "--all", "--pid", str(process), "--name", _NAME, "getwindowname"],
+        "win32": ["powershell", "-NoProfile", "-Command", f"(Get-Process -Id {process}).MainWindowTitle"],
+    }
+    command = commands.get(sys.platform)
+    return command is not None and _NAME.encode() in subprocess.run(command, capture_output=True).stdout
+
+
+if __name__ == "__main__":
+    main()
