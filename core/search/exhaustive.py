@@ -12,7 +12,7 @@ import numpy as np
 from core.regression.cells import Floats, Indices, Mask
 from core.search.nodes import plant
 from core.search.problem import Problem, project_out, r_factor, squared_lengths
-from core.search.shortlist import Shortlist
+from core.search.shortlist import STEP_ERROR, Shortlist
 from core.search.stepwise import forward
 from core.search.tree import STACK_ENTRIES, Tree
 from core.work import Tick, part
@@ -21,7 +21,6 @@ from core.work import Tick, part
 _MOST_INFLATION = 1e8
 # A column's part outside the others has to be this many times its error to be surely no alias.
 _CLEAR_OF_NOISE = 10
-_ERROR = 1e-9  # Of an RSS found here, relative.
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def exhaustive(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
         each = share / len(branches.size)
         triangles, inverses, worst = _factor(branches, problem.base)
         ceilings = shortlist.ceilings[branches.size[:, None] + np.arange(len(terms) + 1)].max(axis=1)
-        hopeful = triangles[:, -1, -1] ** 2 * (1 - _ERROR) < ceilings
+        hopeful = triangles[:, -1, -1] ** 2 * (1 - STEP_ERROR) < ceilings
         done += each * np.count_nonzero(~hopeful)
         if (sound := hopeful & (worst < 0)).any():
             ready, start = branches.only(sound), done
@@ -82,17 +81,18 @@ def _factor(branches: _Branches, base: int) -> tuple[Floats, Floats, Indices]:
     """Each node's R and R⁻¹, and the open column most nearly aliased, or -1 if none is near."""
     count, width, entries = branches.columns.shape
     width -= 1
+    if not width:
+        return r_factor(branches.columns.mT), np.zeros((count, 0, 0)), np.full(count, -1)
     if width + base + branches.size.min() >= entries:  # More columns than rows.
         return np.zeros((count, 1, 1)), np.zeros((count, 0, 0)), np.full(count, width - 1)
-    triangles = r_factor(branches.columns.transpose(0, 2, 1))
+    triangles = r_factor(branches.columns.mT)
     weak = triangles.diagonal(axis1=1, axis2=2)[:, :-1] ** 2 < 1 / _MOST_INFLATION
     singular = weak.any(axis=1)
     inverses = np.zeros((count, width, width))
     inverses[~singular] = np.linalg.inv(triangles[~singular, :-1, :-1])
+    # A noisy column counts as more inflated, and of those with a weak pivot the last counts as worst.
     caution = np.maximum(1, _MOST_INFLATION * (_CLEAR_OF_NOISE * branches.noise[:, :-1]) ** 2)
     strain = np.where(weak, _MOST_INFLATION * np.arange(2, width + 2), squared_lengths(inverses) * caution)
-    if not width:
-        return triangles, inverses, np.full(count, -1)
     return triangles, inverses, np.where(strain.sum(axis=1) > _MOST_INFLATION, strain.argmax(axis=1), -1)
 
 
@@ -122,20 +122,24 @@ def _unfinished(branches: _Branches, terms: Indices, problem: Problem, shortlist
     With more columns than rows nothing can be pruned, so nearly all nodes are of that kind.
     """
     room = shortlist.limit - branches.size
-    ending = (room >= 0) & (room <= problem.is_plain) & ~branches.kept[:, terms].any(axis=1)
+    little = 1 if problem.is_plain else 0
+    ending = (room >= 0) & (room <= little) & ~branches.kept[:, terms].any(axis=1)
     rss = squared_lengths(branches.columns[ending, -1])
-    shortlist.offer(branches.size[ending], rss, _ERROR * rss, branches.kept[ending])
-    last = branches.only(ending & (room == 1))
-    if len(last.size) and len(terms):
-        x, y = last.columns[:, :-1], last.columns[:, -1]
-        lengths = squared_lengths(x)
-        usable = lengths > last.noise[:, :-1] ** 2
-        slopes = np.matvec(x, y) / np.where(usable, lengths, np.inf)
-        trials = np.where(usable, squared_lengths(y[:, None] - slopes[:, :, None] * x), np.inf)
-        found = np.flatnonzero(usable.any(axis=1))
-        rss, subsets = (
-            trials[found].min(axis=1),
-            last.kept[found] | problem.needs[terms[trials[found].argmin(axis=1)]],
-        )
-        shortlist.offer(last.size[found] + 1, rss, _ERROR * rss, subsets)
+    shortlist.offer(branches.size[ending], rss, STEP_ERROR * rss, branches.kept[ending])
+    if len(terms) and (last := ending & (room == 1)).any():
+        _offer_best_addition(branches.only(last), terms, shortlist)
     return branches.only(~ending & (room >= 0))
+
+
+def _offer_best_addition(branches: _Branches, terms: Indices, shortlist: Shortlist) -> None:
+    """Each open column must be a term that can enter alone."""
+    x, y = branches.columns[:, :-1], branches.columns[:, -1]
+    lengths = squared_lengths(x)
+    usable = lengths > branches.noise[:, :-1] ** 2
+    slopes = np.matvec(x, y) / np.where(usable, lengths, np.inf)
+    trials = np.where(usable, squared_lengths(y[:, None] - slopes[:, :, None] * x), np.inf)
+    nodes = np.flatnonzero(usable.any(axis=1))
+    column, subsets = trials[nodes].argmin(axis=1), branches.kept[nodes]
+    subsets[np.arange(len(nodes)), terms[column]] = True
+    rss = trials[nodes, column]
+    shortlist.offer(branches.size[nodes] + 1, rss, STEP_ERROR * rss, subsets)

@@ -4,6 +4,8 @@ import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
 
+# The relative error allowed for in an RSS that was found by orthogonal steps.
+STEP_ERROR = 1e-9
 # Subsets of one size that are too close to tell apart are refitted, but no more than this many.
 _MOST_TIES = 8
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
 from core.search.problem import Problem, project_out, squared_lengths
-from core.search.shortlist import Shortlist
+from core.search.shortlist import STEP_ERROR, Shortlist
 from core.work import Tick, part
 
-_ERROR = 1e-9  # Of an RSS found here, relative.
 # A column with a smaller part than this in every linear dependence has none.
 _LEAST_PART = 1e-8
 
@@ -22,7 +21,7 @@ def forward(problem: Problem, shortlist: Shortlist, tick: Tick) -> None:
     lacking = problem.needs.sum(axis=1)
     # No subset fits the part of y that lies where all the columns are zero.
     unreachable = squared_lengths(columns[-1, ~columns[:-1].any(axis=0)])
-    while size < shortlist.limit and shortlist.ceilings[size + 1] >= unreachable * (1 - _ERROR):
+    while size < shortlist.limit and shortlist.ceilings[size + 1] >= unreachable * (1 - STEP_ERROR):
         step = part(tick, *[size / shortlist.limit] * 2)
         ranks, rss = np.zeros(count, np.intp), np.zeros(count)
         for terms, members in problem.by_width:
@@ -88,7 +87,7 @@ def _score(rss: Floats, added: Indices, shortlist: Shortlist) -> Floats:
 
 
 def _offer(shortlist: Shortlist, size: int, rss: float, subset: Mask) -> None:
-    shortlist.offer(np.array([size]), np.array([rss]), _ERROR * rss, subset[None])
+    shortlist.offer(np.array([size]), np.array([rss]), STEP_ERROR * rss, subset[None])
 
 
 def _duals(problem: Problem, tick: Tick) -> tuple[Floats, int, float]:
