@@ -18,6 +18,8 @@ STACK_ENTRIES = 2**17
 _ROUNDING = 1e-13
 # A subset read off `bottom` is listed if its RSS is known this closely. Otherwise it waits to be some top.
 _SHARP = 1e-5
+# Only shapes the progress shown. Chosen by trial, to make it about even in time.
+_STEEPNESS = 4
 
 
 class _Split(NamedTuple):
@@ -50,11 +52,19 @@ class Tree:
             if (stacks := split.stacks) > 1 and not self._hard:
                 self._hard = True
                 self._scout(nodes, split, tick)
-            # Dealing the children out in turn makes the stacks alike, so each is a fair share of the work.
+            # Dealing the children out in turn makes the stacks alike, which evens out the progress.
+            work = self._work(split) if stacks > 1 else np.ones(len(split.hopeful))
             for first in range(stacks):
                 children = nodes.children(split.hopeful[first::stacks], split.floors, self._problem.needs)
-                waiting.append((children, share / stacks))
+                waiting.append((children, share * float(work[first::stacks].sum() / work.sum())))
             done += 0 if stacks else share
+
+    def _work(self, split: _Split) -> Floats:
+        """A guess at each hopeful child's work, from how far its floors are below the ceilings."""
+        floors, ceilings = split.floors[split.hopeful], self._shortlist.ceilings[split.sizes[split.hopeful]]
+        ratios = np.divide(floors, ceilings, out=np.ones_like(floors), where=floors < ceilings)
+        work: Floats = (1 - ratios).sum(axis=1) ** _STEEPNESS + 1e-100
+        return work
 
     def _scout(self, nodes: Nodes, split: _Split, tick: Tick) -> None:
         """Follows the children with the lowest floors at each size to the end, to lower the ceilings."""
