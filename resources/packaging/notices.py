@@ -29,14 +29,15 @@ replace them with your own builds. On Linux, Qt comes with ICU (texts/ICU.txt).
 
 def write(folder: Path, sources: list[Path]) -> None:
     """`sources` are the bundled modules and libraries, where they lie on the building computer."""
-    bundled = set(sources)
+    # Resolved, since a temporary folder has two names on Windows and macOS.
+    bundled = {source.resolve() for source in sources}
     python = f"Python {platform.python_version()}"
     # Windows keeps the license at the top of the installation.
     homes = (sysconfig.get_path("stdlib"), sys.base_prefix)
     _copy(next(p for home in homes if (p := Path(home, "LICENSE.txt")).exists()), folder / "python")
     lines = [_INTRODUCTION, python]
     for wheel in sorted(distributions(), key=lambda wheel: wheel.name.lower()):
-        files = {Path(str(file.locate())) for file in wheel.files or ()}
+        files = {Path(str(file.locate())).resolve() for file in wheel.files or ()}
         # The executable itself is PyInstaller's.
         if files & bundled or wheel.name == "pyinstaller":
             lines.append(_wheel(wheel, folder / "wheels" / wheel.name))
@@ -78,10 +79,10 @@ def _system(libraries: list[Path], folder: Path) -> str:
     packages = set()
     for library in libraries:
         # dpkg may know the file under /lib or /usr/lib, which are one folder.
-        pattern = "*" + str(library.resolve()).removeprefix("/usr")
+        pattern = "*" + str(library).removeprefix("/usr")
         if owner := _dpkg("--search", pattern).partition(": ")[0]:
             packages.add(owner)
-        elif not library.resolve().is_relative_to(Path(sys.base_prefix).resolve()):
+        elif not library.is_relative_to(Path(sys.base_prefix).resolve()):
             raise SystemExit(f"{library} belongs to no package, so its license is unknown.")
     system = platform.freedesktop_os_release()["PRETTY_NAME"]
     lines = [f"From {system}, whose archive has their source (apt-get source NAME=VERSION):"]
