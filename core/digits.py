@@ -93,7 +93,7 @@ def work(
     Digits are significant ones or, for a sum, decimal places. Whole numbers are never rounded.
     """
     rounding = fixed if by_places else significant
-    half_unit = Reading(result).half_unit
+    half_unit = Reading(Decimal(show(result).replace("−", "-"))).half_unit
     for kept in range(digits, _ALL_DIGITS):
         rounded = tuple(o if isinstance(o, int) else rounding(o, kept) for o in operands)
         attempt = Arithmetic(template, rounded, result)

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QPageSize,
     QPainter,
     QPdfWriter,
+    QTextBlock,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -49,17 +50,24 @@ def save_pdf(path: Path, report: Report) -> None:
 
 
 def paint_pages(device: QPagedPaintDevice, report: Report) -> None:
-    scale = device.logicalDpiX() / _DPI
-    page = QSizeF(device.width() / scale, device.height() / scale)
     # Laid out for a fixed resolution, the pages are the same on every screen and printer.
-    ruler = QPdfWriter(QBuffer())
+    sink = QBuffer()
+    ruler = QPdfWriter(sink)
     ruler.setResolution(_DPI)
     document = QTextDocument()
     document.documentLayout().setPaintDevice(ruler)
     document.setUseDesignMetrics(True)
     document.setDocumentMargin(0)
     document.setHtml(as_html(report, lambda figure: f"<p>{_PLACE}</p>"))
-    places = _make_room(document, [block for block in report.blocks if isinstance(block, Figure)], page)
+    rooms = _make_room(document, [block for block in report.blocks if isinstance(block, Figure)])
+    # A report that runs a little over one page shrinks to fit it. Any other keeps its size.
+    for shrink in (1, 0.93, 0.86, 0.8, 1):
+        scale = shrink * device.logicalDpiX() / _DPI
+        page = QSizeF(device.width() / scale, device.height() / scale)
+        document.setPageSize(page)
+        if document.pageCount() == 1:
+            break
+    places = [(figure, _place(figure, block, page)) for figure, block in rooms]
     painter = QPainter()
     if not painter.begin(device):
         raise InputError("The printer did not accept the report. Check its settings, or export a PDF.")
@@ -103,22 +111,21 @@ def _renderer(plot: Plot, width: int, height: int) -> QSvgRenderer:
     return QSvgRenderer(QByteArray(as_svg(plot, width, height).encode()))
 
 
-def _make_room(document: QTextDocument, figures: list[Figure], page: QSizeF) -> list[tuple[Figure, QRectF]]:
-    """Makes each place one empty line as tall as its plot, and returns where on the pages that line fell."""
-    blocks = [b for b in map(document.findBlockByNumber, range(document.blockCount())) if b.text() == _PLACE]
-    blocks = [block for block in blocks if not QTextCursor(block).currentTable()]
-    sizes = [QSizeF(f.width, f.height) * min(page.width() / f.width, 1) for f in figures]
-    for block, size in zip(blocks, sizes, strict=False):
+def _make_room(document: QTextDocument, figures: list[Figure]) -> list[tuple[Figure, QTextBlock]]:
+    """Makes each plot's place one empty line as tall as the plot."""
+    blocks = map(document.findBlockByNumber, range(document.blockCount()))
+    places = [block for block in blocks if block.text() == _PLACE and not QTextCursor(block).currentTable()]
+    for block, figure in zip(places, figures, strict=False):
         cursor, form = QTextCursor(block), block.blockFormat()
-        form.setLineHeight(size.height(), QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        form.setLineHeight(figure.height, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
         cursor.setBlockFormat(form)
         cursor.deleteChar()
-    document.setPageSize(page)
-    places = []
-    for figure, block, size in zip(figures, blocks, sizes, strict=False):
-        following = document.documentLayout().blockBoundingRect(block.next())
-        top = document.documentLayout().blockBoundingRect(block).top()
-        if top // page.height() != (top + size.height()) // page.height():
-            top = following.top() - size.height() - block.blockFormat().bottomMargin()
-        places.append((figure, QRectF(0, top, size.width(), size.height())))
-    return places
+    return list(zip(figures, places, strict=False))
+
+
+def _place(figure: Figure, block: QTextBlock, page: QSizeF) -> QRectF:
+    top = block.layout().position().y()
+    if top // page.height() != (top + figure.height) // page.height():  # Its line moved to the next page.
+        top = (top // page.height() + 1) * page.height()
+    shrink = min(page.width() / figure.width, 1)
+    return QRectF(0, top, figure.width * shrink, figure.height * shrink)

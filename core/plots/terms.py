@@ -26,6 +26,7 @@ from core.sample_size import WhatIf
 
 _POINTS = 90
 _FAR_APART = 20
+_NARROW = 0.3
 _NAME_LENGTH = 22
 _AXIS_NAMES_LENGTH = 14
 _X_LABEL = "Sample size n"
@@ -136,9 +137,11 @@ class TermsPlot:
             dots = (Dots([crossing], [0], Ink.TEXT, 10, hollow=True, name="Flip"),)
             labels.insert(0, label_at(f"flips at n = {show(self._flip)}", Ink.TEXT, crossing, 0))
             shaded = crossing, x.high
+            # On a narrow side the words run on past the flip, so they have to say which side they mean.
+            share = x.share(crossing)
             labels += [
-                self._side(pair.simpler.name, x.low, 1, y),
-                self._side(pair.larger.name, x.high, -1, y),
+                self._side(pair.simpler.name, x.low, 1, y, " before the flip" * (share < _NARROW)),
+                self._side(pair.larger.name, x.high, -1, y, " after the flip" * (share > 1 - _NARROW)),
             ]
         elif self.shown is Shown.EVERYTHING and not pair.is_tie:
             shaded = (x.low, x.high) if self.what_if.larger_is_lower(high) else None
@@ -166,6 +169,8 @@ class TermsPlot:
         return curves
 
     @staticmethod
-    def _side(name: str, x: float, inward: int, y: Axis) -> Label:
+    def _side(name: str, x: float, inward: int, y: Axis, where: str = "") -> Label:
         """Names the model that is lower, in the top corner at `x`."""
-        return label_at(f"{short_name(name, _NAME_LENGTH)} is lower", Ink.MUTED, x, y.high, [(inward, -1)])
+        return label_at(
+            f"{short_name(name, _NAME_LENGTH)} is lower{where}", Ink.MUTED, x, y.high, [(inward, -1)]
+        )

@@ -12,9 +12,9 @@ TERM_INKS = {Style.FIT: Ink.FIT, Style.PENALTY: Ink.PENALTY}
 
 _STYLE = f"""
 body {{ font-family: sans-serif; font-size: 8.5pt; color: {Ink.TEXT.on_paper}; background: white; }}
-h1 {{ font-size: 14pt; margin: 0 0 2px 0; }}
-h2 {{ font-size: 10pt; margin: 7px 0 1px 0; }}
 p {{ margin: 2px 0; }}
+.title {{ font-size: 14pt; font-weight: bold; margin: 0 0 2px 0; }}
+.heading {{ font-size: 10.5pt; font-weight: bold; margin: 9px 0 2px 0; }}
 .small {{ font-size: 7.5pt; color: {Ink.MUTED.on_paper}; }}
 .equations {{ font-family: serif; font-size: 9.5pt; margin-left: 16px; }}
 table {{ border-collapse: collapse; margin: 3px 0; }}
@@ -25,7 +25,7 @@ body { max-width: 680px; margin: 0 auto; overflow-wrap: break-word; }
 svg { max-width: 100%; height: auto; }
 tr, svg { break-inside: avoid; }
 @page { margin: 14mm; }
-@media screen { body { zoom: 1.35; padding: 20px; line-height: 1.4; } h2 { margin-top: 14px; } }
+@media screen { body { zoom: 1.35; padding: 20px; line-height: 1.4; } .heading { margin-top: 14px; } }
 """
 # Tells Excel and LibreOffice that a pasted cell is text, whatever it starts with.
 _TEXT_CELL = ' style="mso-number-format:\'\\@\'" sdnum="1033;0;@"'
@@ -39,7 +39,7 @@ def as_html(report: Report, figure: Callable[[Figure], str] | None = None) -> st
             '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
             f"<title>{escape(report.title)}</title>",
             f"<style>{_STYLE}{'' if figure else _BROWSER_STYLE}</style></head><body>",
-            f"<h1>{escape(report.title)}</h1>",
+            _heading("title", 1, report.title),
             *body,
             "</body></html>\n",
         ]
@@ -64,8 +64,7 @@ def grid_as_html(grid: Grid, for_pasting: bool = False) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text, new_page):
-            style = ' style="page-break-before: always"' * new_page
-            return f"<h2{style}>{escape(text)}</h2>"
+            return _heading("heading", 2, text, new_page)
         case Paragraph(text, small):
             return f"<p{' class=small' * small}>{_inline(text)}</p>"
         case Equations(lines):
@@ -73,6 +72,12 @@ def _block(block: Block) -> str:
         case Figure(plot, width, height):
             return as_svg(plot, width, height)
     return grid_as_html(block)
+
+
+def _heading(kind: str, level: int, text: str, new_page: bool = False) -> str:
+    """A paragraph in the role of a heading, since Qt ignores the size that is asked of h1 and h2."""
+    style = ' style="page-break-before: always"' * new_page
+    return f"<p class={kind} role=heading aria-level={level}{style}>{escape(text)}</p>"
 
 
 def _inline(text: Text) -> str:

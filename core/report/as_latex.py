@@ -56,7 +56,7 @@ def as_latex(report: Report) -> str:
     # pdflatex stops at a character that it has no font for, so each such one is spelled by its code instead.
     spelled = (
         rf"\ifPDFTeX\ifcsname u8:\detokenize{{{c}}}\endcsname\else"
-        rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{{[}}U+{ord(c):04X}]}}\fi\fi"
+        rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{{{[}}U+{ord(c):04X}]\allowbreak}}\fi\fi"
         for c in sorted(set(body))
         if not c.isascii()
     )
@@ -103,17 +103,17 @@ def _table(grid: Grid) -> str:
 
     # A heading can wrap between its words; a number cannot wrap at all.
     widths = [
-        2 + max(*map(len, heading.split() or [""]), *(min(len(str(row[i])), 40) for row in grid.rows), 1)
+        3 + max(*map(len, heading.split() or [""]), *(min(len(str(row[i])), 40) for row in grid.rows), 1)
         for i, heading in enumerate(grid.header)
     ]
     whole = max(sum(widths), _CHARACTERS_PER_LINE)
     columns = "".join(
         rf">{{\ragged{'left' if numeric else 'right'}\arraybackslash}}"
-        rf"p{{\dimexpr{width / whole:.3f}\linewidth-4pt}}"
+        rf"p{{\dimexpr{width / whole:.3f}\linewidth-8pt}}"
         for width, numeric in zip(widths, grid.numeric, strict=True)
     )
     header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (grid.header, *grid.rows))
-    opening = rf"{{\footnotesize\setlength{{\tabcolsep}}{{1.5pt}}\begin{{longtable}}[l]{{{columns}}}"
+    opening = rf"{{\footnotesize\begin{{longtable}}[l]{{{columns}}}"
     return "\n".join([opening, header + r"\hline\endhead", *rows, r"\end{longtable}}"])
 
 

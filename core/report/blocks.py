@@ -1,5 +1,6 @@
 """What a report is made of. Every format renders these same blocks."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -38,6 +39,10 @@ def amount(value: Decimal | float | None, digits: int = 0) -> Cell:
 class Grid:
     header: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
+
+    def part(self, rows: Iterable[int], columns: Sequence[int]) -> "Grid":
+        cells = (tuple(self.rows[row][column] for column in columns) for row in rows)
+        return Grid(tuple(self.header[column] for column in columns), tuple(cells))
 
     @cached_property
     def numeric(self) -> tuple[bool, ...]:

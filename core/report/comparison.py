@@ -19,6 +19,7 @@ from core.steps.step import TITLES
 from core.typed import MEASURE_SYMBOLS
 from core.work import Tick, part, unwatched
 
+_COLUMNS_ACROSS = 6
 _PREFIXES = {Severity.BLOCKER: "Stopped: ", Severity.CAUTION: "Caution: ", Severity.NOTE: ""}
 _CONVENTION = say(
     "BIC = −2*ℓ* + *k* ln *n*, with natural logarithms; lower is better. For least squares, *p* counts the "
@@ -64,10 +65,14 @@ def criteria_section(table: CriteriaTable) -> list[Block]:
         if criterion.title in grid.header and (score := criterion.scores[fit.id]).value is None
     )
     notes = joined(["Each criterion's pick is marked.", table.footnote, *reasons])
+    # In two halves, which fit the width of a page.
+    every_row, middle = range(len(grid.rows)), min(_COLUMNS_ACROSS, len(grid.header))
+    halves = (range(1, middle), range(middle, len(grid.header)))
+    grids = [grid.part(every_row, [0, *half]) for half in halves if half]
     return [
         Heading("Other criteria"),
         Paragraph(styled(agreement(table))),
-        grid,
+        *grids,
         Paragraph(notes, small=True),
     ]
 
@@ -91,7 +96,7 @@ def _assumptions(evaluation: Evaluation, tick: Tick) -> list[Block]:
 
 def finding_paragraph(finding: Finding) -> Paragraph:
     text = say("{}{} {}", styled(_PREFIXES[finding.severity], Style.BOLD), finding.problem, finding.remedy)
-    return Paragraph(text, small=finding.severity is Severity.NOTE)
+    return Paragraph(text, small=finding.severity is Severity.NOTE and finding.code != "rows-stated")
 
 
 def conclusion(evaluation: Evaluation) -> str:

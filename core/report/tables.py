@@ -25,7 +25,7 @@ def candidates_grid(evaluation: Evaluation, with_counts: bool = True) -> Grid:
     header = ("Name", "Response", "n", "p or k" if by_likelihood else "p", "Given as", "Fit", "Source")
     rows = [_candidate_row(c, fits.get(c.id)) for c in evaluation.sheet.candidates]
     kept = [i for i in range(len(header)) if with_counts or i != 3]
-    return Grid(tuple(header[i] for i in kept), tuple(tuple(row[i] for i in kept) for row in rows))
+    return Grid(header, tuple(rows)).part(range(len(rows)), kept)
 
 
 def _candidate_row(candidate: Candidate, fit: Fit | None) -> tuple[Cell, ...]:

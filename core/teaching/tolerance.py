@@ -1,7 +1,8 @@
 """When a student's number counts as right."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from functools import lru_cache
 from itertools import product
 
 from core.comparison import ROUNDING_ERROR, BicDifference
@@ -26,15 +27,22 @@ def is_right(
         return abs(answer) <= _CLOSE
     if answer * truth <= 0:
         return False
-    return is_near(answer, truth) or any(rounds_to(v, answer) for v in _fair_results(pair, question, earlier))
+    fair = _after_short_logarithms(pair)[question]
+    if question is Question.TOTAL:
+        fits = (pair.fit_term, earlier.get(Question.FIT_TERM, pair.fit_term))
+        costs = (pair.penalty, earlier.get(Question.PENALTY, pair.penalty))
+        fair = fair | {fit + cost for fit, cost in product(fits, costs)}
+    return is_near(answer, truth) or any(_rounds_to(value, answer) for value in fair)
 
 
 def is_near(answer: Decimal, value: Decimal, digits: int = 3) -> bool:
-    return abs(answer - value) <= _CLOSE or rounds_to(value, answer, digits)
+    return abs(answer - value) <= _CLOSE or _rounds_to(value, answer, digits)
 
 
-def rounds_to(value: Decimal, answer: Decimal, digits: int = 3) -> bool:
+def _rounds_to(value: Decimal, answer: Decimal, digits: int = 3) -> bool:
     """Whether `answer` is `value` to `digits` or more significant digits, or to two or more decimals."""
+    if abs(answer - value) > abs(value) / 10 + _CLOSE:  # The usual case, and quick to tell.
+        return False
     kept = max(len(answer.normalize().as_tuple().digits), digits)
     if answer == Context(prec=kept, rounding=ROUND_HALF_UP).plus(value):
         return True
@@ -45,27 +53,20 @@ def to_places(value: Decimal, places: int, rounding: str = ROUND_HALF_UP) -> Dec
     return value.scaleb(places).to_integral_value(rounding).scaleb(-places)
 
 
-def _fair_results(
-    pair: BicDifference, question: Question, earlier: Mapping[Question, Decimal]
-) -> Iterator[Decimal]:
+@lru_cache(maxsize=8)
+def _after_short_logarithms(pair: BicDifference) -> dict[Question, set[Decimal]]:
     """What comes out when logarithms are rounded or cut to four or more decimals."""
+    fair: dict[Question, set[Decimal]] = {
+        Question.FIT_TERM: set(),
+        Question.PENALTY: set(),
+        Question.TOTAL: set(),
+    }
+    ratio = pair.ratio
+    logarithms = [ln(x) for x in (pair.n, *((ratio, pair.larger.value, pair.simpler.value) if ratio else ()))]
     for places, rounding in product(_KEPT_DECIMALS, (ROUND_HALF_UP, ROUND_DOWN)):
-        fits, cost = _with_short_logarithms(pair, places, rounding)
-        if question is Question.TOTAL:
-            yield from (fit + cost for fit in fits)
-        else:
-            yield from fits if question is Question.FIT_TERM else [cost]
-    if question is Question.TOTAL:
-        fits = [pair.fit_term, earlier.get(Question.FIT_TERM, pair.fit_term)]
-        costs = [pair.penalty, earlier.get(Question.PENALTY, pair.penalty)]
-        yield from (fit + cost for fit, cost in product(fits, costs))
-
-
-def _with_short_logarithms(pair: BicDifference, places: int, rounding: str) -> tuple[list[Decimal], Decimal]:
-    def log(number: Decimal | int) -> Decimal:
-        return to_places(ln(number), places, rounding)
-
-    fits = [pair.fit_term]
-    if pair.ratio is not None:
-        fits = [pair.n * log(pair.ratio), pair.n * (log(pair.larger.value) - log(pair.simpler.value))]
-    return fits, pair.delta_k * log(pair.n)
+        ln_n, *others = (to_places(logarithm, places, rounding) for logarithm in logarithms)
+        fits = [pair.n * others[0], pair.n * (others[1] - others[2])] if others else [pair.fit_term]
+        fair[Question.FIT_TERM].update(fits)
+        fair[Question.PENALTY].add(pair.delta_k * ln_n)
+        fair[Question.TOTAL].update(fit + pair.delta_k * ln_n for fit in fits)
+    return fair

@@ -1,6 +1,8 @@
 """A field for an R formula: it completes column names, and underlines the place of an error."""
 
-from PySide6.QtCore import QStringListModel, Qt
+from typing import cast
+
+from PySide6.QtCore import QEvent, QStringListModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCompleter
 
@@ -28,14 +30,21 @@ class FormulaField(Field):
             self.fault = span
             self.update()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup = self._completer.popup() if self._completer else None
-        if popup and popup.isVisible() and event.key() in _ACCEPT:
+    def event(self, event: QEvent) -> bool:
+        """Tab never reaches `keyPressEvent`, so the keys that take a suggestion are handled here."""
+        accepts = (
+            isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and event.key() in _ACCEPT
+        )
+        if accepts and self._completer and (popup := self._completer.popup()) and popup.isVisible():
             popup.hide()
             chosen = popup.currentIndex()
-            if chosen.isValid() or event.key() == Qt.Key.Key_Tab:
+            if chosen.isValid() or cast(QKeyEvent, event).key() == Qt.Key.Key_Tab:
                 self._complete(self._words.stringList()[max(chosen.row(), 0)])
-                return
+                event.accept()
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.text()
         super().keyPressEvent(event)
         if self.text() != before:

@@ -114,10 +114,7 @@ class GridView(QTableView):
         grid, chosen = self.grid, self.selectedIndexes()
         if len(chosen) > 1:
             rows, columns = sorted({i.row() for i in chosen}), sorted({i.column() for i in chosen})
-            grid = Grid(
-                tuple(grid.header[c] for c in columns),
-                tuple(tuple(grid.rows[r][c] for c in columns) for r in rows),
-            )
+            grid = grid.part(rows, columns)
         copy_grid(grid)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -105,7 +105,11 @@ class Questions(QWidget):
         if not self._rows:
             self.step_done.emit(was_shown)
         else:
-            self.inputs()[0].setFocus(Qt.FocusReason.TabFocusReason)
+            # On to a field that is still empty, or else back to the wrong answer, selected for typing over.
+            rows = list(self._rows.values())
+            target = next((each for each in rows if each.is_untried), rows[0]).input
+            target.clearFocus()
+            target.setFocus(Qt.FocusReason.TabFocusReason)
 
 
 def _settled(standing: Standing, question: Question) -> Text:
@@ -165,6 +169,10 @@ class _Row(QWidget):
         if not self._choices:
             self._entry.setAccessibleName(f"Answer: {prompt}")
             set_tone(self._entry, "blocker" if feedback and self._entry.text().strip() == self._last else "")
+
+    @property
+    def is_untried(self) -> bool:
+        return not self._last
 
     def new_answer(self) -> str:
         """Empty if there is none, if it cannot be read, or if it is the one just tried."""

@@ -1,0 +1,62 @@
+import pytest
+
+from core.pasted_block import is_printout, with_block
+from core.work import InputError
+from core.worksheet import Measure, blank_worksheet
+from tests.sheets import line_and_curve
+
+
+def rows(sheet):
+    return [(c.name, c.response, c.n, c.count, c.value) for c in sheet.candidates]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Line\t\t20\t2\t100\r\nCurve\t\t20\t3\t90,5\r\n",
+        "Line\t20\t2\t100\n\nCurve\t20\t3\t90,5",
+        "\tRSS\tNotes\tp\tN\nLine\t100\tok\t2\t20\nCurve\t90,5\t\t3\t20\n",
+        "Model\tLine\tCurve\nn\t20\t20\nCoefficients\t2\t3\nSSE\t100\t90,5\n",
+    ],
+)
+def test_blocks_as_spreadsheets_copy_them(text):
+    assert rows(with_block(blank_worksheet(), text)) == [
+        ("Line", "", "20", "2", "100"),
+        ("Curve", "", "20", "3", "90,5"),
+    ]
+
+
+def test_a_heading_names_the_kind_of_fit():
+    sheet = with_block(blank_worksheet(), "model\tn\tk\tlogLik\nA\t32\t3\t-80.01")
+    assert (sheet.candidates[0].measure, sheet.candidates[0].count) == (Measure.LOGLIK, "3")
+
+
+def test_whole_rows_are_added_and_overwrite_nothing():
+    sheet = with_block(line_and_curve(), "Line\t20\t4\t80\n", (1, "name"))
+    assert [c.name for c in sheet.candidates] == ["Line", "Curve", "Line (2)"]
+
+
+def test_a_column_fills_down_from_the_field():
+    assert [c.value for c in with_block(line_and_curve(), "7\n6\n5\n", (1, "value")).candidates] == [
+        "7",
+        "6",
+        "5",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("n\tk\tRSS\n20\t3\t100", "error variance"),
+        ("a\tb\nc\td", "2 columns"),
+        ("A\t20\t2\t1\n" * 300, "200"),
+    ],
+)
+def test_an_unclear_block_says_why(text, words):
+    with pytest.raises(InputError, match=words):
+        with_block(blank_worksheet(), text)
+
+
+def test_a_printout_is_told_from_a_block():
+    assert is_printout("ANOVA\t\t\n\tdf\tSS\nResidual\t18\t100", in_field=True)
+    assert not is_printout("100\n90\n", in_field=True)

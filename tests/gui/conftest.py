@@ -1,0 +1,157 @@
+"""A real window on the real core, and a `user` who finds its controls by accessible name."""
+
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from core.saved import SavedWork
+from gui import dialogs
+from gui.application import open_window
+from gui.widgets.basics import Label
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.answers, self.asked, self.paths = [], [], []
+
+    def all(self, name):
+        QApplication.processEvents()
+        return [w for w in self.window.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()]
+
+    def find(self, name):
+        (found,) = self.all(name)
+        return found
+
+    def read(self, name):
+        self.settle()
+        return "\n".join(label.said for label in self.all(name))
+
+    def screen(self):
+        """Every word in view, and in its tooltips and accessible names."""
+        self.settle()
+        widgets = [w for w in self.window.findChildren(QWidget) if w.isVisible()]
+        words = [w.said for w in widgets if isinstance(w, Label)]
+        return "\n".join(
+            [*words, *(f"{w.toolTip()} {w.accessibleName()} {w.accessibleDescription()}" for w in widgets)]
+        )
+
+    def table(self, name):
+        self.settle()
+        model = self.find(name).model()
+        return [
+            [model.index(r, c).data() for c in range(model.columnCount())] for r in range(model.rowCount())
+        ]
+
+    def curves(self):
+        """The points that pyqtgraph holds, by the curve's name."""
+        items = self.find("Both terms against n").curve_items
+        return {item.name(): item.getData() for item in items if item.isVisible() and item.name()}
+
+    def settle(self):
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: not any(r.job for r in self.window.document.runners), timeout=60_000)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def click(self, name):
+        self.settle()
+        QTest.mouseClick(self.find(name), Qt.MouseButton.LeftButton)
+
+    def click_item(self, view, index):
+        view.scrollTo(index)
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center())
+
+    def choose(self, name, words):
+        self.click(name)
+        box = self.find(name)
+        index = box.model().index(box.findText(words), 0)
+        assert index.isValid(), words
+        box.view().scrollTo(index)
+        place = box.view().visualRect(index).center()
+        QTest.mouseMove(box.view().viewport(), place)
+        box.view().setCurrentIndex(index)
+
+        def taken():  # Qt ignores a click that comes straight after the list opens.
+            QTest.mouseClick(box.view().viewport(), Qt.MouseButton.LeftButton, pos=place)
+            return not box.view().isVisible()
+
+        self.qtbot.waitUntil(taken)
+
+    def tick(self, name, words):
+        self.settle()
+        view = self.find(name)
+        self.click_item(view, view.indexFromItem(view.findItems(words, Qt.MatchFlag.MatchExactly)[0]))
+
+    def turn_to(self, title, bar_name="Tabs"):
+        bar = self.find(bar_name)
+        index = [bar.tabText(i) for i in range(bar.count())].index(title)
+        QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+
+    def write(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+
+    def fill(self, name, text):
+        self.find(name).setFocus()
+        self.press("Ctrl+A", "Backspace")
+        self.write(text)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press("Ctrl+V")
+
+    def menu(self, words):
+        actions = (action for top in self.window.menuBar().actions() for action in top.menu().actions())
+        action = next(action for action in actions if action.text().replace("&", "") == words)
+        assert action.isEnabled(), words
+        action.trigger()
+
+    def open(self, sheet, **others):
+        self.window.files.show(SavedWork(sheet, **others))
+        self.settle()
+
+
+@pytest.fixture
+def launch(qtbot, tmp_path, monkeypatch):
+    """Starts a copy of the program. Only the dialogs are stood in for: `answers` and `paths` queue the replies."""
+    users = []
+
+    def ask(parent, question, detail, *answers):
+        users[-1].asked.append(f"{question} {detail}")
+        assert users[-1].answers[0] in answers
+        return users[-1].answers.pop(0)
+
+    monkeypatch.setattr(dialogs, "ask", ask)
+    for name in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(users[-1].paths.pop(0)), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(users[-1].paths.pop(0)))
+
+    def start(folder=tmp_path / "settings"):
+        window = open_window(folder)
+        window.showNormal()
+        window.resize(1366, 768)
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        users.append(User(window, qtbot))
+        return users[-1]
+
+    gc.disable()  # As in the program, no collection may run on a worker thread.
+    yield start
+    monkeypatch.setattr(dialogs, "ask", lambda *_: "Discard")
+    for each in users:
+        each.window.close()
+        each.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.enable()
+
+
+@pytest.fixture
+def user(launch):
+    return launch()

@@ -1,0 +1,142 @@
+"""Expected figures are from R 4.2.2's lm and BIC on the same rows."""
+
+import pytest
+from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtWidgets import QApplication
+
+CALIBRATION = (
+    "Run of 3 March\n\nconc;signal\n0,5;1,02\n1;2,11\n2;3,9\n3;\n4;7,4\n6;10,3\n8;12,9\n10;15,1\n12;17,2\n"
+)
+ANOVA = "Analysis of Variance Table\n\nModel 1: y ~ x\nModel 2: y ~ x + z\n  Res.Df    RSS Df Sum of Sq   F Pr(>F)\n1     18 100.00\n2     17  90.00  1        10 1.89 0.187\n"
+
+
+@pytest.fixture
+def table(user, tmp_path):
+    def opened(text):
+        (path := tmp_path / "run.csv").write_text(text, "utf-8")
+        user.paths.append(path)
+        user.click("Fit to a data file")
+        user.settle()
+        return path
+
+    return opened
+
+
+def select(user, *cells):
+    view = user.find("Data table")
+    user.click_item(view, view.model().index(*cells[0]))
+    for cell in cells[1:]:
+        view.selectionModel().select(view.model().index(*cell), QItemSelectionModel.SelectionFlag.Select)
+
+
+def test_from_a_file_to_a_verdict_with_the_mouse_alone(user, table):
+    table(CALIBRATION)
+    user.choose("Response", "signal")
+    user.tick("Terms", "conc")
+    assert user.find("Formula").text() == "signal ~ conc"
+    assert user.table("Coefficients")[1] == ["conc", "1.41530", "0.05917"]
+    user.click("Add the polynomials")
+    user.click("Go to the four steps")
+    assert user.read("Verdict") == "Cubic has the lowest BIC, by 9.728"
+    assert "“signal” is missing in row 4" in user.read("Message") and "checked" in user.read(
+        "Result of step 1"
+    )
+    user.click("Next from step 1")
+    assert "Intercept (1), conc (1) and I(conc^2) (1)" in user.read("Facts of step 2")
+
+
+def test_typing_completes_names_keeps_the_ticks_in_step_and_points_at_an_error(user, table):
+    table(CALIBRATION)
+    user.fill("Formula", "signal ~ co")
+    user.qtbot.keySequence(QApplication.activePopupWidget(), "Tab")
+    field = user.find("Formula")
+    user.settle()
+    assert field.text() == "signal ~ conc" and user.find("Terms").item(0).checkState().value
+    user.fill("Formula", "signal ~ cinc")
+    user.press("Return")
+    assert "conc" in user.read("Message") and field.fault == (9, 13)
+
+
+def test_corrections_change_the_fit_and_all_undo(user, table):
+    table("x,y\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,1o.3\n6,11.9\n7,14.2\n8,15.8\n9,-999\n10,3\n")
+    user.fill("Formula", "y ~ x")
+    user.press("Return")
+    user.click("Show the column")
+    user.write("1")
+    user.write("0.3")
+    user.press("Return")
+    select(user, (8, 1))
+    user.click("Mark as missing")
+    select(user, (9, 0))
+    user.click("Leave rows out")
+    user.choose("Weights", "1/x")
+    user.settle()
+    assert float(user.window.document.view.evaluation.fits[0].bic) == pytest.approx(0.7322680199)
+    select(user, (0, 0))
+    user.choose("Kind of the column", "Factor")
+    user.settle()
+    assert "factor" in user.find("Data table").model().heading(0)
+    for _ in range(5):
+        user.menu(f"Undo {user.window.document.history.undoText()}")
+    assert user.table("Data table")[4] == ["5", "1o.3"] and "1o.3" in user.read("Message")
+
+
+def test_replicates_stack_into_one_response(user, table):
+    table("dose,a,b\n1,2.0,2.2\n2,4.1,3.8\n3,6.3,5.9\n")
+    select(user, (0, 1), (0, 2))
+    user.click("Stack replicate columns")
+    user.click("Stack")
+    user.choose("Response", "response")
+    assert float(user.table("Coefficients")[0][1]) == 4.05  # The mean of all six.
+
+
+def test_the_layout_can_be_corrected_and_an_ambiguous_mark_is_asked_about(user, table):
+    table("x\ty\n1\t1,234\n2\t2,456\n3\t3,999\n")
+    user.click("The point is the decimal mark")
+    assert user.table("Data table")[0] == ["1", "1234"]
+    user.choose("Decimal mark", "Comma")
+    assert user.table("Data table")[0] == ["1", "1,234"]
+    user.fill("Header row", "0")
+    user.press("Return")
+    assert user.table("Data table")[0] == ["x", "y"]
+
+
+def test_the_worksheet_reopens_without_its_data_file_and_reloads_a_changed_one(user, table, tmp_path):
+    path = table(CALIBRATION)
+    user.choose("Response", "signal")
+    user.click("Add the polynomials")
+    user.paths += [tmp_path / "a.bicsheet"] * 2
+    user.press("Ctrl+S")
+    path.unlink()
+    user.press("Ctrl+O")
+    assert user.read("Verdict") == "Cubic has the lowest BIC, by 9.728"
+    path.write_text(CALIBRATION.replace("3;\n", "3;5,7\n"))
+    user.paths.append(path)
+    user.press("F5")
+    user.settle()
+    assert [(fit.name, fit.n) for fit in user.window.document.view.evaluation.fits] == [
+        ("Linear", 9),
+        ("Quadratic", 9),
+        ("Cubic", 9),
+    ]
+
+
+def test_a_pasted_table(user):
+    user.turn_to("Data")
+    user.paste("x\ty\n1\t2\n2\t4.5\n")
+    assert user.table("Data table") == [["1", "2"], ["2", "4.5"]]
+
+
+def test_from_a_pasted_printout_to_a_verdict(user):
+    user.press("Ctrl+N")
+    user.paste(ANOVA)
+    assert "RSS = 90.00" in user.read("What was read") and not user.find("Add from the printout").isEnabled()
+    user.fill("Number of observations", "20")
+    user.press("Return", "Space", "Tab", "Space")
+    assert user.read("Verdict") == "y ~ x has the lower BIC, by 0.889"
+
+
+def test_a_reml_printout_is_refused(user):
+    QApplication.clipboard().setText("Linear mixed-effects model fit by REML\n  Data: d\n")
+    user.click("Paste a printout")
+    assert "REML" in user.read("Printout problem")

@@ -1,0 +1,184 @@
+import os
+import time
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QImage
+from PySide6.QtWidgets import QApplication
+
+from core.files import worksheets
+from core.saved import SavedWork
+from gui.application import report_error
+from tests.sheets import line_and_curve, three_models
+
+
+@pytest.fixture
+def saved(user, tmp_path):
+    user.open(line_and_curve())
+    user.fill("RSS of Curve", "80.0")
+    user.paths.append(tmp_path / "mine")
+    user.press("Ctrl+S")
+    return tmp_path / "mine.bicsheet"
+
+
+def files_under(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_saving_and_reopening(user, saved):
+    assert not user.window.isWindowModified() and "mine.bicsheet" in user.window.windowTitle()
+    user.press("Ctrl+N")
+    user.paths.append(saved)
+    user.press("Ctrl+O")
+    assert (user.find("RSS of Curve").text(), user.read("Verdict")) == (
+        "80.0",
+        "Curve has the lower BIC, by 1.467",
+    )
+
+
+def test_a_dropped_file_opens(user, tmp_path):
+    worksheets.save(path := tmp_path / "a.bicsheet", SavedWork(three_models()))
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(str(path))])
+    user.window.dropEvent(
+        QDropEvent(
+            QPointF(),
+            Qt.DropAction.CopyAction,
+            dropped,
+            Qt.MouseButton.NoButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+    )
+    assert user.read("Verdict") == "B has the lowest BIC, by 1.956"
+
+
+def test_a_damaged_file_leaves_the_open_work_alone(user, saved):
+    (damaged := saved.with_name("bad.bicsheet")).write_bytes(saved.read_bytes()[:-30])
+    user.paths.append(damaged)
+    user.press("Ctrl+O")
+    assert "bad.bicsheet: it is damaged" in user.read("Banner")
+    assert user.find("RSS of Curve").text() == "80.0"
+
+
+def test_closing_asks_and_a_failed_save_keeps_the_window_open(user, tmp_path):
+    user.fill("RSS of Curve", "81")
+    user.answers += ["Cancel", "Save", "Save"]
+    user.paths += [tmp_path / "pulled stick" / "a.bicsheet", tmp_path / "a.bicsheet"]
+    assert not user.window.close()
+    assert not user.window.close()
+    assert "still open" in user.read("Banner")
+    assert user.window.close()
+    assert worksheets.load(tmp_path / "a.bicsheet").worksheet.candidates[1].value == "81"
+
+
+def test_a_file_that_changed_on_disk_is_not_replaced_unasked(user, saved):
+    worksheets.save(saved, SavedWork(three_models()))
+    user.answers += ["Cancel", "Replace it"]
+    user.press("Ctrl+S")
+    assert len(worksheets.load(saved).worksheet.candidates) == 3
+    user.press("Ctrl+S")
+    assert len(worksheets.load(saved).worksheet.candidates) == 2
+
+
+def crash(user):
+    """Leaves what a killed program would: its copy, with nobody holding the lock."""
+    user.fill("Name of Line", "Secret")
+    user.window.recovery.keep()
+    user.window.recovery._job.join()
+    user.window.recovery._lock.unlock()
+    user.window.recovery._lock = None
+    user.window.document.changed.disconnect()
+    user.window.recovery._timer.stop()
+
+
+@pytest.mark.parametrize("answer", ["Recover it", "Delete it"])
+def test_after_a_crash_the_work_is_offered_by_its_time_alone(launch, tmp_path, answer):
+    crash(launch())
+    user = launch()
+    user.answers.append(answer)
+    user.window.recovery.offer()
+    assert len(user.asked) == 1 and "Secret" not in user.asked[0]
+    assert bool(user.all("Name of Secret")) == user.window.isWindowModified() == (answer == "Recover it")
+    user.answers.append("Discard")
+    user.window.close()
+    assert files_under(tmp_path / "settings") == []
+
+
+def test_unsaved_work_expires_after_a_day(launch, tmp_path):
+    crash(launch())
+    for path in files_under(tmp_path):
+        os.utime(path, (time.time() - 25 * 3600,) * 2)
+    user = launch()
+    user.window.recovery.offer()
+    assert user.asked == files_under(tmp_path) == []
+
+
+def test_two_running_copies_leave_each_other_alone(launch, tmp_path):
+    first = launch()
+    first.fill("Name of Line", "Mine")
+    first.qtbot.waitUntil(lambda: any(map(worksheets.is_worksheet, files_under(tmp_path))))
+    second = launch()
+    second.window.recovery.offer()
+    second.window.close()
+    assert second.asked == [] and any(map(worksheets.is_worksheet, files_under(tmp_path)))
+
+
+def test_recent_files_last_for_one_run_unless_the_user_opts_in(launch, user, saved):
+    def recent(someone):
+        menu = someone.window.menuBar().actions()[0].menu().actions()[3].menu()
+        menu.aboutToShow.emit()
+        return menu.actions()
+
+    user.menu("Light theme")
+    assert recent(user)[0].text() == str(saved)
+    assert recent(launch())[0].isSeparator()
+    recent(user)[-1].trigger()
+    assert recent(launch())[0].text() == str(saved)
+
+
+def test_an_unwritable_settings_folder_is_no_error(launch, tmp_path):
+    (tmp_path / "file").touch()
+    user = launch(tmp_path / "file" / "settings")
+    user.menu("Light theme")
+    user.fill("Name of Line", "Mine")
+    user.window.recovery.keep()
+    user.window.recovery.offer()
+    assert user.read("Banner") == ""
+
+
+def test_an_unexpected_error_is_told_and_the_work_can_be_saved(user, tmp_path):
+    report_error(user.window, KeyError, KeyError("x"), None)
+    user.paths.append(tmp_path / "rescued.bicsheet")
+    assert "KeyError" in user.read("Banner")
+    user.click("Save as")
+    assert worksheets.load(tmp_path / "rescued.bicsheet").worksheet.candidates[0].name == "Line"
+
+
+@pytest.mark.parametrize("title", ["A 10% better fit at n = 20", "From data: penguins, with missing values"])
+def test_a_report_is_one_page_with_its_plot_as_vectors(user, tmp_path, title):
+    user.menu(title)
+    user.settle()
+    user.paths.append(path := tmp_path / "report.pdf")
+    user.press("Ctrl+E")
+    pdf = path.read_bytes()
+    assert pdf.count(b"/Type /Page\n") == 1 and b"/Subtype /Image" not in pdf
+
+
+def test_the_plot_saves_and_copies(user, tmp_path):
+    user.paths += [tmp_path / "plot.svg", tmp_path / "plot.png"]
+    user.menu("Save the plot…")
+    user.menu("Save the plot…")
+    user.menu("Copy the plot")
+    assert "flips at n = 34" in (tmp_path / "plot.svg").read_text("utf-8")
+    assert QImage(str(tmp_path / "plot.png")).width() == QApplication.clipboard().image().width() == 1920
+
+
+def test_tables_and_the_conclusion_copy(user):
+    user.open(three_models().with_field(2, "name", "=1+1"))
+    user.find("Ranking").setFocus()
+    user.press("Ctrl+C")
+    copied = QApplication.clipboard().mimeData()
+    assert copied.text().splitlines()[1] == "1\t'=1+1\t4\t162.515\t0"
+    assert "<table>" in copied.html()
+    user.menu("Copy the conclusion")
+    assert "=1+1 has the lowest BIC, by 1.956" in QApplication.clipboard().text()

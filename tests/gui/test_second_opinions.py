@@ -1,0 +1,89 @@
+"""Expected figures are from R 4.2.2 with leaps, and from the textbook's Credit example."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from core.files import examples
+from core.files.data import read_data
+from core.table import Layout
+from core.worksheet import SearchSettings, Worksheet
+
+
+@pytest.fixture
+def credit(user):
+    user.menu(examples.TITLES[-1])
+    user.settle()
+    return user
+
+
+def test_the_criteria_table_marks_winners_and_shows_its_working(credit):
+    credit.turn_to("Other criteria")
+    rows = credit.table("Criteria")
+    assert (rows[1][1], rows[2][3]) == ("✓ 4846.650", "✓ 4817.039")
+    assert "disagree" in credit.read("Whether the criteria agree")
+    table = credit.find("Criteria")
+    credit.click_item(table, table.model().index(1, 3))
+    assert credit.read("Working of the criterion").endswith("+ 2 × 6 = 4822.701.")
+    assert credit.find("Normal quantile plot").shown.dots
+    credit.choose("How rows go into folds", "interleaved")
+    assert credit.table("Criteria")[1][10] == "10045.6"
+
+
+def test_my_program_prints_another_bic(user):
+    user.turn_to("Other criteria")
+    user.fill("The number that your program prints", "38.18")  # 20 ln 5 + 2 ln 20
+    assert "For Line" in user.read("Matching conventions") and "SPSS" in user.read("Matching conventions")
+    assert user.table("BIC in other programs")[0][:2] == ["R: BIC()", "97.933"]
+
+
+def test_the_credit_search_is_saved_and_its_subsets_go_to_the_worksheet(credit, tmp_path):
+    credit.turn_to("Subset search")
+    credit.click("Search")
+    assert "BIC 4, AIC 6, Cp 6, adjusted R² 7 and cross-validation" in credit.read("About the search")
+    assert credit.table("Best subsets")[4][:7] == ["4", "✓ 4846.650", "●", "●", "", "●", ""]
+    credit.paths += [tmp_path / "a.bicsheet"] * 2
+    credit.press("Ctrl+S", "Ctrl+O")
+    credit.turn_to("Subset search")
+    credit.click("Add to the worksheet")
+    assert "came from a subset search" in credit.read("Message") and "difference." not in credit.read(
+        "What the verdict means"
+    )
+    credit.paths.append(report := tmp_path / "a.html")
+    credit.press("Ctrl+E")
+    assert "from a subset search" in report.read_text("utf-8")
+
+
+def test_a_result_goes_when_its_settings_change_and_returns_with_undo(credit):
+    credit.turn_to("Subset search")
+    credit.click("Search")
+    credit.tick("Terms to keep in", "Age")
+    assert credit.read("Search result") == "No search yet"
+    credit.press("Ctrl+Z")
+    assert credit.read("Search result").startswith("Lowest BIC: Income")
+
+
+@pytest.fixture
+def searching(user):
+    """Ninety columns of noise, which would take days."""
+    rows = np.random.default_rng(1).normal(size=(300, 91)).round(3)
+    text = "\n".join(",".join(map(str, row)) for row in [["y", *(f"x{i}" for i in range(90))], *rows])
+    user.open(Worksheet(data=read_data(text, Layout()), search=SearchSettings("y ~ .")))
+    user.turn_to("Subset search")
+    user.click("Search")
+    user.qtbot.waitUntil(
+        lambda: bool(user.all("Progress")) and user.find("Progress").maximum() > 0, timeout=60_000
+    )
+    return user
+
+
+def test_a_cancelled_search_gives_its_best_so_far_as_not_exact(searching):
+    searching.find("Cancel the search").click()
+    assert "not exact" in searching.read("Search result")
+    assert len(searching.table("Best subsets")) > 10
+
+
+def test_closing_the_window_stops_a_search(searching):
+    assert searching.window.close()
+    assert [thread for thread in threading.enumerate() if type(thread).__name__ == "Job"] == []

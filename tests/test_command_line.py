@@ -1,0 +1,156 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from core.evaluation import evaluate
+from core.files import worksheets
+from core.saved import SavedWork
+from core.teaching.exercises import as_exercise
+from core.teaching.problem import pose
+from core.teaching.progress import Progress, Question, Try
+from tests.sheets import line_and_curve
+
+ROOT = Path(__file__).parent.parent
+CREDIT = str(ROOT / "resources" / "examples" / "Credit.csv")
+PAIR = ["--model", "name=Line n=20 p=2 rss=100", "--model", 'name="A curve" n=20 p=3 rss=90']
+
+
+def run(*arguments, python=(), **environment):
+    command = [sys.executable, *python, ROOT / "main.py", *arguments]
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=False
+    )
+
+
+def test_compare_as_json():
+    done = run("compare", *PAIR, "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["best"], result["n"]) == (0, ["Line"], 20)
+    assert (result["pair"]["complex"], result["pair"]["flip_n"]) == ("A curve", 34)
+    assert result["pair"]["difference"] == pytest.approx(0.888521960)
+    assert result["models"][0]["rss_range"] == [100, 100]
+    assert result["models"][0]["adj_r2"] is None
+
+
+def test_compare_as_text_is_utf8_in_any_locale():
+    assert (
+        "−2.107 + 2.996 = +0.889"
+        in run("compare", *PAIR, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0").stdout
+    )
+
+
+def test_no_ranking_is_status_1_and_has_no_differences():
+    done = run("compare", *PAIR, "--model", "name=Line n=19 p=2 rss=1", "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["best"], result["pair"]) == (1, [], None)
+    assert {(m["delta_bic"], m["bic_weight"], m["cp"]) for m in result["models"]} == {(None, None, None)}
+    assert {"duplicate-name", "unequal-n"} <= {finding["code"] for finding in result["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["compare"], "no candidates"),
+        (["compare", "--model", "n=20 k=3 rss=1"], "goes with p"),
+        (["compare", "--model", "name=A b n=20"], "Quote"),
+        (["compare", "--model", "n=20 p=2 rsss=1"], "rsss"),
+        (["compare", "absent.bicsheet"], "absent.bicsheet"),
+        (["compare", "--formula", "y ~ x"], "--data"),
+        (["compare", *PAIR, "--cv", "one"], "--cv"),
+        (["compare", "--data", CREDIT, "--formula", "Balance ~ Age", "--cv", "500"], "500"),
+        (["search", "--method", "sideways"], "sideways"),
+        (["comprae"], "comprae"),
+    ],
+)
+def test_unusable_input_is_status_2_and_one_line(arguments, words):
+    done = run(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert words in done.stderr
+
+
+def test_a_saved_worksheet_keeps_its_own_confirmations(tmp_path):
+    path = tmp_path / "a.bicsheet"
+    assert run("compare", *PAIR, "--save", path).stdout == run("compare", path).stdout
+    worksheets.save(path, SavedWork(line_and_curve(confirmed=())))
+    assert run("compare", path).returncode == 1
+    assert run("compare", path, "--model", "name=X n=20 p=4 rss=80").returncode == 1
+
+
+def test_search_on_credit():
+    # As in R's leaps, and the textbook.
+    result = json.loads(
+        run("search", "--data", CREDIT, "--formula", "Balance ~ . - ID", "--split-factors", "--json").stdout
+    )
+    assert result["picks"] == {"bic": 4, "aic": 6, "cp": 6, "adj_r2": 7, "cv": None}
+    assert result["best"]["bic"] == pytest.approx(4846.650124)
+
+
+@pytest.mark.parametrize(
+    "arguments", [["compare", *PAIR], ["search", "--data", CREDIT, "--formula", "Balance ~ Age"]]
+)
+def test_compare_and_search_load_no_qt(arguments):
+    loaded = run(*arguments, python=["-X", "importtime"]).stderr
+    assert "core.evaluation" in loaded and "PySide6" not in loaded
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"),
+    [("pdf", b"%PDF"), ("html", b"<!DOCTYPE"), ("tex", b"\\documentclass"), ("csv", b"\xef\xbb\xbf")],
+)
+def test_report_needs_no_display(tmp_path, suffix, start):
+    worksheets.save(path := tmp_path / "a.bicsheet", SavedWork(line_and_curve()))
+    done = run("report", path, "--output", output := tmp_path / f"a.{suffix}", DISPLAY="", QT_QPA_PLATFORM="")
+    assert (done.returncode, output.read_bytes()[: len(start)]) == (0, start)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack a display")
+def test_without_a_display_it_says_what_to_do():
+    done = run(DISPLAY="", WAYLAND_DISPLAY="", QT_QPA_PLATFORM="")
+    assert done.returncode == 2 and "apt-get install" in done.stderr
+
+
+def test_a_set_of_exercises_keeps_the_key_apart_and_replaces_nothing(tmp_path):
+    command = ["exercises", "--count", "12", "--output", tmp_path, "--seed"]
+    assert [run(*command, seed).returncode for seed in ("7", "7", "8")] == [0, 0, 2]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["key.csv", "printable.html", "students"]
+    assert [path.name for path in sorted((tmp_path / "students").iterdir())] == [
+        f"exercise-{i:02}.bicsheet" for i in range(1, 13)
+    ]
+    assert len((tmp_path / "key.csv").read_text("utf-8-sig").splitlines()) == 13
+
+
+def test_marking(tmp_path):
+    sheet = as_exercise(evaluate(line_and_curve()), "Week 3")
+    problem = pose(evaluate(sheet)).fingerprint
+    answers = [
+        (Question.COMPARABLE, "yes"),
+        (Question.FIT_TERM, "-0.915"),
+        (Question.FIT_TERM, "=20*ln(0.9)"),
+        (Question.PENALTY, None),
+    ]
+    progress = Progress(True, "=cmd", tuple(Try(problem, *answer) for answer in answers))
+    worksheets.save(tmp_path / "a.bicsheet", SavedWork(sheet, progress))
+    worksheets.save(tmp_path / "b.bicsheet", SavedWork(sheet, replace(progress, student="Student B")))
+    (tmp_path / "c.bicsheet").write_bytes(b"PK")
+    done = run("mark", tmp_path, "--output", output := tmp_path / "marks.csv")
+    first, _, damaged = csv.DictReader(output.read_text("utf-8-sig").splitlines())
+    wanted = {
+        "file": "a.bicsheet",
+        "student": "'=cmd",
+        "exercise": "Week 3",
+        "fit_term_first_answer": "-0.915",
+        "fit_term_slip": "base-10 logarithm",
+        "fit_term_tries": "2",
+        "fit_term_right": "yes",
+        "fit_term_revealed": "no",
+        "penalty_revealed": "yes",
+    }
+    assert {key: first[key] for key in wanted} == wanted
+    assert "damaged" in damaged["status"]
+    assert done.stdout.split()[-3:] == ["base-10", "logarithm", "2"]
