@@ -48,5 +48,8 @@ def _reason(table: CriteriaTable, bic: Criterion, other: Criterion) -> str:
     if other.key == "bic_scaled":
         return "The textbook's scaled BIC fixes the variance at s², so it is another criterion."
     if theirs.k > ours.k and ours.n >= 8:
-        return f"BIC charges ln n ≈ {plain(ln(ours.n))} for a parameter, where AIC and Cp charge 2, and adjusted R² about 1."
+        return (
+            f"BIC charges ln n ≈ {plain(ln(ours.n))} for a parameter, where AIC and Cp charge 2, "
+            "and adjusted R² about 1."
+        )
     return "With few observations, the criteria charge very differently for a parameter."

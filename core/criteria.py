@@ -21,7 +21,7 @@ def scaled_cp(rss: float, p: int, n: int, s2: float) -> float:
 
 
 def scaled_bic(rss: float, p: int, n: int, s2: float) -> float:
-    """The same textbook's BIC. It is another criterion than the likelihood form, and can pick another model."""
+    """The same textbook's BIC, which can pick another model than the likelihood form does."""
     return (rss + (p - 1) * s2 * log(n)) / n
 
 

@@ -46,7 +46,8 @@ class Criterion:
     digits: int = 0  # Significant digits to show; 0 for three decimals.
 
     def rounded(self, value: float) -> Decimal:
-        return significant(value, self.digits) if self.digits else fixed(value)
+        # Past a billion, three decimals would be more digits than a float can be trusted for.
+        return significant(value, self.digits or 10) if self.digits or abs(value) > 1e9 else fixed(value)
 
     def cell(self, id: int) -> Cell:
         value = self.scores[id].value

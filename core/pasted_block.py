@@ -27,7 +27,8 @@ _HEADINGS = {
 }
 _MEANINGS = {word: meaning for meaning, words in _HEADINGS.items() for word in words.split()}
 _PRINTOUT_WORDS = re.compile(
-    r"ANOVA|Analysis of Variance|Coefficients:|degrees of freedom|Regression Results|Dep\. Variable|log Lik\.|Number of obs\s+="
+    r"ANOVA|Analysis of Variance|Coefficients:|degrees of freedom|Regression Results|Dep\. "
+    r"Variable|log Lik\.|Number of obs\s+="
 )
 _BY_WIDTH = {5: FIELDS, 4: ("name", "n", "count", "value"), 3: ("n", "count", "value")}
 
@@ -37,14 +38,14 @@ def is_block(text: str) -> bool:
 
 
 def is_printout(text: str, in_field: bool) -> bool:
-    """Whether pasted text is a program's output. Lines without tabs are one column of cells only in a field."""
+    """Whether pasted text is a program's output. Lines with no tabs are cells only in a field."""
     if _PRINTOUT_WORDS.search(text):
         return True
     return "\t" not in text and (not in_field or any(len(line) > 60 for line in text.splitlines()))
 
 
 def with_block(sheet: Worksheet, text: str, at: tuple[int, str] | None = None) -> Worksheet:
-    """Whole rows become new candidates. A narrower block fills the fields from `at`, down and to the right."""
+    """Whole rows become new candidates. A narrower block fills the fields from `at` onward."""
     rows = _cells(text)
     transposed = [list(column) for column in zip(*rows, strict=True)]
     rows = max(rows, transposed, key=lambda block: len(_meanings(block[0])))
@@ -98,7 +99,8 @@ def _under_headings(rows: list[list[str]]) -> list[TypedCandidate]:
     wanted, other = ("k", "p") if measure.is_likelihood else ("p", "k")
     if wanted not in columns and other in columns:
         raise InputError(
-            f"The column {rows[0][columns[other]]} may or may not count the error variance. Head it p for the "
+            f"The column {rows[0][columns[other]]} may or may not count the error variance. "
+            "Head it p for the "
             "coefficients with the intercept, or, beside a log-likelihood, k for all parameters."
         )
     if 0 not in columns.values():

@@ -104,7 +104,8 @@ class WhatIf:
         if not self.larger_fits_better:
             return say("No flip: {} fits no better, so {} is lower at every *n*.", larger, simpler)
         return say(
-            "No flip: with this gain, {} is already lower at *n* = {}, the smallest sample that could fit it. "
+            "No flip: with this gain, {} is already lower at *n* = {}, "
+            "the smallest sample that could fit it. "
             "A new sample would have its own gain.",
             larger,
             show(self.first_n),

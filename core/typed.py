@@ -174,7 +174,10 @@ class _Form:
         except UnfinishedNumber as error:
             self._add("unfinished", field, str(error), advice)
         except AmbiguousNumber as error:
-            remedy = "Say which mark is the decimal one, or write it without a thousands mark, like 1234 or 1.2340."
+            remedy = (
+                "Say which mark is the decimal one, or write it without a thousands mark, "
+                "like 1234 or 1.2340."
+            )
             self._add("ambiguous-number", field, str(error), remedy)
         except NumberError as error:
             self._add("bad-number", field, str(error), advice)

@@ -25,19 +25,12 @@ _PREFERRED_SIZE = QSize(1366, 768)
 
 
 def run(path: Path | None) -> int:
-    application = QApplication(["bic-worksheet"])
-    application.setApplicationName("bic-worksheet")
-    application.setApplicationVersion(VERSION)
-    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "bic-worksheet.svg")))
+    application = start_qt()
     # Qt's file dialogs note the folders visited in a settings file. This one goes when the program ends.
     scratch = QTemporaryDir()
     for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, scratch.path() or os.devnull)
-    # Left to itself, Python could collect a Qt object on a worker thread, which Qt does not survive.
-    collector = GarbageCollector()
-    sys.setswitchinterval(0.001)  # The window waits for a worker each time Qt calls into Python.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     window = open_window(
         Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppConfigLocation))
     )
@@ -45,11 +38,21 @@ def run(path: Path | None) -> int:
     if path:
         QTimer.singleShot(0, window, lambda: window.files.open(path))
     QTimer.singleShot(0, window, window.recovery.offer)
-    gc.freeze()  # All that is loaded by now stays, so later collections need not look at it.
     status = application.exec()
-    collector.timer.stop()
     scratch.remove()
     return status
+
+
+def start_qt() -> QApplication:
+    application = QApplication(["bic-worksheet"])
+    application.setApplicationName("bic-worksheet")
+    application.setApplicationVersion(VERSION)
+    application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "bic-worksheet.svg")))
+    # Left to itself, Python could collect a Qt object on a worker thread, which Qt does not survive.
+    application.setProperty("collector", GarbageCollector())
+    gc.freeze()  # The modules loaded by now stay, so collections need not look at them.
+    sys.setswitchinterval(0.001)  # The window waits for a worker each time Qt calls into Python.
+    return application
 
 
 def open_window(settings_folder: Path) -> Window:

@@ -37,7 +37,10 @@ def ask_for_set(parent: QWidget) -> tuple[Path, int, int] | None:
     form = QFormLayout()
     form.addRow("Number of exercises", size)
     form.addRow("Seed", seed)
-    about = "The same seed always gives the same set. The exercises go in a folder named students, with a printable version and the answer key beside it."
+    about = (
+        "The same seed always gives the same set. The exercises go in a folder named students, "
+        "with a printable version and the answer key beside it."
+    )
     choose = button("Choose a folder…", go_on, "primary")
     choose.setDefault(True)
     buttons = row(STRETCH, button("Cancel", lambda: dialog.reject()), choose)

@@ -25,7 +25,7 @@ _REST_FACTOR = 20
 
 
 class Recovery(QObject):
-    """Each running copy has its own folder and a lock on it. A folder that nobody holds is left from a crash."""
+    """Each running copy holds a lock on its own folder. A folder that nobody holds is left from a crash."""
 
     def __init__(self, root: Path, document: Document, banner: Banner, files: Files) -> None:
         super().__init__(banner)

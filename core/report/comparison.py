@@ -115,11 +115,13 @@ def conclusion(evaluation: Evaluation) -> str:
     how = "stated, not checked" if evaluation.comparability.needed else "checked from the data"
     dropped = evaluation.data.rows_dropped if evaluation.data else 0
     sentences = [
-        f"We compared {listed(described, 8)} on the same {show(pair.n)} observations{response} by the Bayesian "
+        f"We compared {listed(described, 8)} on the same {show(pair.n)} observations{response} by the "
+        "Bayesian "
         f"information criterion (BIC = −2ℓ + k ln n{variance}; lower is better).",
         f"Their comparability was {how}.",
         f"We left out {counted(dropped, 'row')} with a missing value or no weight." if dropped else "",
-        f"BIC({pair.larger.name}) − BIC({pair.simpler.name}) is {signed(pair.total)}, the sum of the fit term and "
+        f"BIC({pair.larger.name}) − BIC({pair.simpler.name}) is {signed(pair.total)}, "
+        "the sum of the fit term and "
         f"the penalty: {evaluation.steps[3].summary}.",
         f"{verdict.headline}. {verdict.detail}",
         *(caution.problem for caution in verdict.cautions),

@@ -30,7 +30,10 @@ def search_detail(result: SearchResult) -> str:
         "cross-validation": picks.cv,
     }
     picked = [f"{name} {size}" for name, size in sizes.items() if size is not None]
-    detail = f"BIC {plain(result.best.bic)} on {counted(result.n, 'row')}. Size counts coefficients besides the intercept."
+    detail = (
+        f"BIC {plain(result.best.bic)} on {counted(result.n, 'row')}. "
+        "Size counts coefficients besides the intercept."
+    )
     return detail + (f" The sizes picked: {listed(picked)}." if result.by_size else "")
 
 

@@ -140,7 +140,7 @@ def _check_weights(fits: Sequence[Fit]) -> list[Finding]:
     remedy = "Weights change the scale of RSS. Refit every model with the same weights, or with none."
     findings = _mismatch("different-weights", groups, "use", described, remedy, "value")
     if weighted := [fit for fit in known if fit.weights and not fit.from_data]:
-        problem = f"{listed(f.name for f in weighted)} {'was' if len(weighted) == 1 else 'were'} fitted with weights."
+        problem = f"Weights were used in {listed(fit.name for fit in weighted)}."
         remedy = "Only fits with the very same weights can be ranked."
         if weighted[0].basis is not Basis.LIKELIHOOD:
             remedy += " A weighted RSS gives BIC differences, but no full BIC."

@@ -17,7 +17,10 @@ def describe(pair: BicDifference) -> Step:
     difference = say("*k*_C − *k*_S = {} − {} = {}", show(larger.k), show(simpler.k), delta)
     if simpler.basis is Basis.LIKELIHOOD:
         sums: tuple[Text, ...] = ()
-        why = "BIC charges for every estimated parameter. Only the difference counts, so count both the same way."
+        why = (
+            "BIC charges for every estimated parameter. Only the difference counts, "
+            "so count both the same way."
+        )
     else:
         sums = tuple(
             say(f"*k*_{role} = *p*_{role} + 1 = {{}} + 1 = {{}}", show(fit.k - 1), show(fit.k))

@@ -17,14 +17,18 @@ from core.work import InputError
 
 _COUNT_HINT = "Count the coefficients, intercept included, then add 1 for the error variance."
 _HINTS = {
-    Question.COMPARABLE: "Compare the responses, then the numbers of observations, then how each fit is given.",
+    Question.COMPARABLE: (
+        "Compare the responses, then the numbers of observations, then how each fit is given."
+    ),
     Question.K_FIRST: _COUNT_HINT,
     Question.K_SECOND: _COUNT_HINT,
     Question.DELTA_K: "Take the smaller count from the larger.",
     Question.FIT_TERM: "Divide the larger model's RSS by the simpler one's, take ln, and multiply by n.",
     Question.PENALTY: "Take ln of n, and multiply it by the difference in k from step 2.",
     Question.TOTAL: "Add the penalty to the fit term, keeping the fit term's sign.",
-    Question.LOWER: "Your total is the BIC of C less the BIC of S. What does its sign say about which is lower?",
+    Question.LOWER: (
+        "Your total is the BIC of C less the BIC of S. What does its sign say about which is lower?"
+    ),
     Question.WHAT_IF: "Keep ln(ratio) and the difference in k, and put the new n into both terms.",
 }
 _LIKELIHOOD_HINTS = {

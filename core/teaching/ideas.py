@@ -42,7 +42,8 @@ IDEAS = (
             ("The simpler model is favored", "The larger model's BIC is higher by 3, and lower is better."),
             (
                 "The added coefficient is zero",
-                "BIC ranks two candidates on one sample. A real but small effect can fail to pay its penalty.",
+                "BIC ranks two candidates on one sample. "
+                "A real but small effect can fail to pay its penalty.",
             ),
         ),
     ),
@@ -72,11 +73,13 @@ IDEAS = (
         (
             (
                 "Yes, the fit term always overtakes the penalty",
-                "Only if the RSS ratio stays below 1 by a fixed amount, which the plot assumes and data need not.",
+                "Only if the RSS ratio stays below 1 by a fixed amount, "
+                "which the plot assumes and data need not.",
             ),
             (
                 "No, only if the added term really improves the fit",
-                "If it does nothing, the ratio drifts toward 1: the fit term stays small while the penalty grows.",
+                "If it does nothing, the ratio drifts toward 1: "
+                "the fit term stays small while the penalty grows.",
             ),
             (
                 "No, a large n always favors the simpler model",
@@ -91,7 +94,8 @@ IDEAS = (
         (
             (
                 "Each row adds to BIC, so the totals measure different things",
-                "Five rows can shift BIC by far more than the models differ. Refit both on the rows they share.",
+                "Five rows can shift BIC by far more than the models differ. "
+                "Refit both on the rows they share.",
             ),
             (
                 "They can be, after dividing each by its n",
@@ -122,7 +126,8 @@ IDEAS = (
             ),
             (
                 "When the aim is prediction and the error assumptions are doubtful",
-                "It measures the error on held-out rows directly, without assuming Gaussian errors of one variance.",
+                "It measures the error on held-out rows directly, "
+                "without assuming Gaussian errors of one variance.",
             ),
         ),
     ),

@@ -16,7 +16,8 @@ _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": 
 _DECIMALS = [(".", "Point"), (",", "Comma")]
 _INVITATION = (
     "Open, drop or paste a table: CSV, tab- or space-separated text, xlsx, xls or ods, with one row for each "
-    "observation. The worksheet then fits your models to the rows that they share, and checks step 1 for itself."
+    "observation. The worksheet then fits your models to the rows that they share, "
+    "and checks step 1 for itself."
 )
 
 

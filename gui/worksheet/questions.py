@@ -20,7 +20,8 @@ from gui.widgets.notices import Notice, Notices
 _INSTRUCTIONS = (
     "",
     "Count everything that each model estimates.",
-    "S is the model with the smaller k, and C the other. Work out the fit term; a field also takes arithmetic.",
+    "S is the model with the smaller k, and C the other. Work out the fit term; "
+    "a field also takes arithmetic.",
     "Work out the penalty, add it to the fit term, and read the sign.",
 )
 

@@ -69,7 +69,7 @@ def test_every_way_to_give_a_fit_gives_the_same_difference(measure, counts, valu
         ("name", " Line ", "duplicate-name", "“Line”"),
         ("response", "log(y)", "different-response", "log(y)"),
         ("measure", Measure.LOGLIK, "mixed-measures", "log-likelihood"),
-        ("printed", Printed("R", weights="w"), "weighted", "weights"),
+        ("printed", Printed("R", weights="w"), "weighted", "Weights were used in Curve"),
     ],
 )
 def test_a_problem_is_named_and_a_blocker_withholds_everything(field, value, code, words):

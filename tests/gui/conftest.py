@@ -120,7 +120,7 @@ class User:
 
 @pytest.fixture
 def launch(qtbot, tmp_path, monkeypatch):
-    """Starts a copy of the program. Only the dialogs are stood in for: `answers` and `paths` queue the replies."""
+    """Starts a copy of the program. Only dialogs are stubbed: `answers` and `paths` queue the replies."""
     users = []
 
     def ask(parent, question, detail, *answers):

@@ -7,7 +7,14 @@ from PySide6.QtWidgets import QApplication
 CALIBRATION = (
     "Run of 3 March\n\nconc;signal\n0,5;1,02\n1;2,11\n2;3,9\n3;\n4;7,4\n6;10,3\n8;12,9\n10;15,1\n12;17,2\n"
 )
-ANOVA = "Analysis of Variance Table\n\nModel 1: y ~ x\nModel 2: y ~ x + z\n  Res.Df    RSS Df Sum of Sq   F Pr(>F)\n1     18 100.00\n2     17  90.00  1        10 1.89 0.187\n"
+ANOVA = """Analysis of Variance Table
+
+Model 1: y ~ x
+Model 2: y ~ x + z
+  Res.Df    RSS Df Sum of Sq    F Pr(>F)
+1     18 100.00
+2     17  90.00  1        10 1.89  0.187
+"""
 
 
 @pytest.fixture
@@ -53,7 +60,7 @@ def test_typing_completes_names_keeps_the_ticks_in_step_and_points_at_an_error(u
     user.settle()
     assert field.text() == "signal ~ conc" and user.find("Terms").item(0).checkState().value
     user.fill("Formula", "signal ~ cinc")
-    user.press("Return")
+    user.qtbot.keySequence(field, "Return")
     assert "conc" in user.read("Message") and field.fault == (9, 13)
 
 

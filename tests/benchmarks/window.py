@@ -1,0 +1,90 @@
+"""Start-up beside a bare pyqtgraph window, memory, and the time from a key or a drag to the repaint.
+
+xvfb-run -s "-screen 0 1366x768x24" uv run tests/benchmarks/window.py
+"""
+
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+
+from measuring import ROOT, Session, formula, timed_process, write_table
+
+# Both programs end as soon as their plot has been painted.
+QUIT_WHEN_PAINTED = """
+import os, pyqtgraph as pg
+from PySide6.QtCore import QTimer
+paint = pg.GraphicsView.paintEvent
+def painted(view, event):
+    paint(view, event)
+    QTimer.singleShot(0, lambda: os._exit(0))
+pg.GraphicsView.paintEvent = painted
+"""
+BARE = (
+    "app = pg.mkQApp(); view = pg.PlotWidget(); view.plot([1, 3, 2]); view.resize(1366, 768); "
+    "view.show(); app.exec()"
+)
+OURS = f"import runpy; runpy.run_path({str(ROOT / 'main.py')!r}, run_name='__main__')"
+
+
+def start_up():
+    runs = [
+        [timed_process([sys.executable, "-c", QUIT_WHEN_PAINTED + code]) for code in (BARE, OURS)]
+        for _ in range(16)
+    ]
+    bare, ours = (median(run[i][0] for run in runs[1:]) for i in range(2))
+    print(f"Start: {ours:.3f} s against {bare:.3f} s bare, {ours / bare:.2f} times; {runs[-1][1][1]:.0f} MB")
+
+
+def report(label, session, actions):
+    times = [session.time(action)[0] for action in actions]
+    print(f"{label}: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
+
+
+def typing(field, keys="123456789" * 10):
+    from PySide6.QtTest import QTest
+
+    field.setFocus()
+    for key in keys:
+        field.setSelection(len(field.text()) - 1, 1)
+        yield partial(QTest.keyClick, field, key)
+
+
+def repaints(folder):
+    session = Session(folder)
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    from core.files.data import read_data
+    from core.saved import SavedWork
+    from core.table import Layout
+    from core.worksheet import FormulaCandidate, Worksheet
+    from tests.sheets import typed
+
+    for count in (2, 8):
+        sheet = typed(*((f"M{i}", 50, 2 + i, 100 - 10 * i) for i in range(count)))
+        session.time(partial(session.window.files.show, SavedWork(sheet)))
+        session.time(partial(session.window.tabs.worksheet.steps.go_to, 3))
+        report(f"Keystroke, {count} candidates", session, typing(session.find(f"RSS of M{count - 1}")))
+    plot = session.find("Both terms against n").viewport()
+    QTest.mousePress(plot, Qt.MouseButton.LeftButton, pos=QPoint(100, 100))
+    report("Drag of n", session, (partial(QTest.mouseMove, plot, QPoint(x, 100)) for x in range(105, 550, 5)))
+    QTest.mouseRelease(plot, Qt.MouseButton.LeftButton)
+
+    data = read_data(write_table(folder / "t.csv", 10_000), Layout())
+    models = (FormulaCandidate(1, "A", formula(3)), FormulaCandidate(2, "B", f"{formula(8)} + I(x9^2)"))
+    session.time(partial(session.window.files.show, SavedWork(Worksheet(candidates=models, data=data))))
+    for tab, name, digit in (("Worksheet", "Formula of B", 7), ("Data", "Formula", 8)):
+        session.time(partial(session.window.tabs.turn_to, tab))
+        edit = session.find(name).textEdited.emit
+        edits = (partial(edit, f"{formula(digit)} + I(x{x}^{d})") for x in range(1, 20) for d in (2, 3))
+        report(f"Edited formula, 10,000 rows, {tab} tab", session, edits)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XDG_CONFIG_HOME"] = scratch
+        start_up()
+        repaints(Path(scratch))
