@@ -1,5 +1,7 @@
 """BIC Worksheet: opens the window, or runs one command. Each command loads only what it needs."""
 
+import errno
+import gc
 import io
 import os
 import sys
@@ -31,7 +33,11 @@ def main(arguments: list[str] | None = None) -> int:
         print("bic-worksheet: That does not fit in this computer's memory.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+    except OSError as error:
+        # A reader such as `head` has closed the pipe. Windows calls that an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            print(f"bic-worksheet: {error.strerror}.", file=sys.stderr)
+            return _UNUSABLE
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _DONE
     return _UNUSABLE
@@ -49,8 +55,10 @@ def _run(arguments: list[str]) -> int:
     if first in commands or first.startswith("-") or len(arguments) > 1:
         options = _parser().parse_args(arguments)
         return commands[options.command](options)
-    if first and not Path(first).exists():
+    # A windowed program on Windows has no standard error, so there the window reports a missing file.
+    if first and sys.stderr and not Path(first).exists():
         raise InputError(f"There is no file or command named {first}. See --help.")
+    gc.disable()  # Loading makes no garbage, and from then on the window collects on a timer.
     from gui.requirements import check_qt
 
     check_qt(needs_display=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal, DecimalException
+from functools import lru_cache
 
 from core.fit import ln
 from core.numbers import DecimalMark, readings
@@ -25,6 +26,7 @@ class UnclearLogarithm(InputError):
     """`log` is base 10 on a calculator and in a spreadsheet, but natural in R and Python."""
 
 
+@lru_cache(maxsize=256)
 def calculate(text: str, decimal: DecimalMark = ".") -> Decimal:
     """The value of `+ - * / ^`, brackets, ln, log10, exp and sqrt. `decimal` settles numbers like 1,234."""
     if len(text) > _LONGEST or text.count("(") + text.count("^") > _LONGEST // 6:

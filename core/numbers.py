@@ -1,8 +1,10 @@
 """Reads numbers as people type them. Nothing here depends on the desktop's locale."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from core.phrases import quoted
@@ -51,7 +53,8 @@ class Reading:
         return Decimal(5).scaleb(int(self.value.as_tuple().exponent) - 1)
 
 
-def readings(text: str) -> dict[DecimalMark, Reading]:
+@lru_cache(maxsize=2048)
+def readings(text: str) -> Mapping[DecimalMark, Reading]:
     """What the text means under each decimal mark that makes it a number."""
     text = text.translate(_SIGNS).strip()
     found = {}

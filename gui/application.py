@@ -45,6 +45,8 @@ def run(path: Path | None) -> int:
 
 def start_qt() -> QApplication:
     application = QApplication(["bic-worksheet"])
+    application.setStyle("Fusion")
+    application.setDesktopFileName("bic-worksheet")
     application.setApplicationName("bic-worksheet")
     application.setApplicationVersion(VERSION)
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "bic-worksheet.svg")))
@@ -57,8 +59,9 @@ def start_qt() -> QApplication:
 
 def open_window(settings_folder: Path) -> Window:
     settings = Settings(settings_folder)
-    theme.apply(settings.scheme, settings.zoom)
     window = Window(SavedWork(examples.example(examples.TITLES[0])), settings)
+    # Only now, since a style sheet is worked out again each time a widget gets a new parent.
+    theme.apply(settings.scheme, settings.zoom)
     room = window.screen().availableSize()
     window.resize(_PREFERRED_SIZE.boundedTo(room))
     if room.height() <= _PREFERRED_SIZE.height():

@@ -9,9 +9,10 @@ from core.options import read_whole
 from core.report.blocks import Grid, Heading, Report
 from core.work import InputError
 from gui import dialogs
-from gui.widgets.basics import STRETCH, Item, Label, button, column, row
+from gui.widgets.basics import STRETCH, Item, button, column, row
 from gui.widgets.fields import Entry
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 
 
 def ask_for_set(parent: QWidget) -> tuple[Path, int, int] | None:

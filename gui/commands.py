@@ -54,9 +54,12 @@ class Commands(QObject):
         self.help_here = self._add("&Help on this step or tab", "F1")
         self.manual = self._add("&Manual")
         self.about = self._add("&About")
+        self.about.setMenuRole(QAction.MenuRole.AboutRole)
+        self.quit.setMenuRole(QAction.MenuRole.QuitRole)
 
     def _add(self, text: str, *keys: _Key | str, checkable: bool = False) -> QAction:
         action = QAction(text, self)
         action.setShortcuts([QKeySequence(key) for key in keys])
+        action.setMenuRole(QAction.MenuRole.NoRole)  # macOS would move an action to where its words suggest.
         action.setCheckable(checkable)
         return action

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 from core.rich import Style, joined, styled
 from core.teaching.ideas import IDEAS, Idea
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, Worded, column, row, scrolling, set_tone
+from gui.widgets.basics import STRETCH, Card, Worded, column, row, scrolling, set_tone
+from gui.widgets.label import Label
 from gui.widgets.notices import Notice
 
 

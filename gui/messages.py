@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from core.work import Cancelled, InputError, Tick
 from gui.document import Document
 from gui.runner import PROGRESS_STEPS, Job, wait_for
-from gui.widgets.basics import Label, button, column, discard, reveal, row
+from gui.widgets.basics import button, column, discard, reveal, row
+from gui.widgets.label import Label
 from gui.widgets.notices import Buttons, Notice
 
 T = TypeVar("T")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QGuiApplication,
     QImage,
@@ -51,6 +51,7 @@ def save_pdf(path: Path, report: Report) -> None:
 
 def paint_pages(device: QPagedPaintDevice, report: Report) -> None:
     # Laid out for a fixed resolution, the pages are the same on every screen and printer.
+    QEventLoop()  # Gives a worker thread what the layout's timers need.
     sink = QBuffer()
     ruler = QPdfWriter(sink)
     ruler.setResolution(_DPI)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from core.about import NAME
 from core.work import Cancelled, InputError, Tick
-from gui.widgets.basics import Label
+from gui.widgets.label import Label
 
 T = TypeVar("T")
 PROGRESS_STEPS = 1000

@@ -56,14 +56,16 @@ class Theme(QObject):
             # Some desktops name no scheme, and only hand over a dark palette.
             self._system_is_dark = application.palette().window().color().lightness() < 128
             hints.colorSchemeChanged.connect(lambda: self.apply(*self._choice))
-            application.setStyle("Fusion")
         self._choice = scheme, zoom
         known = {Qt.ColorScheme.Dark: True, Qt.ColorScheme.Light: False}
         system = known.get(hints.colorScheme(), self._system_is_dark)
         self.dark = {"Light": False, "Dark": True}.get(scheme, system)
-        if self._applied == (self.dark, zoom):
-            return
-        self._applied = self.dark, zoom
+        if self._applied != (self.dark, zoom):
+            self._applied = self.dark, zoom
+            self._restyle(application, zoom)
+        self.changed.emit()
+
+    def _restyle(self, application: QApplication, zoom: float) -> None:
         colors = {ink.name.lower(): self.color(ink) for ink in Ink}
         colors |= {name: pair[self.dark] for name, pair in _SURFACES.items()}
         # macOS counts 72 points to the inch where other systems count 96.
@@ -83,7 +85,6 @@ class Theme(QObject):
                 **{name: f"{points * factor:.1f}pt" for name, factor in sizes.items()},
             )
         )
-        self.changed.emit()
 
 
 def _palette(colors: dict[str, str]) -> QPalette:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QPushButton
 
@@ -30,6 +30,7 @@ from gui.widgets.tab_order import move_focus
 if TYPE_CHECKING:
     from gui.help import Help
 
+_LAYOUT_DEPTH = 6
 _ABOUT = (
     "Compares regression models by BIC, and shows its working. It never uses the network.\n\n"
     "Built with Qt for Python (LGPL), numpy, pyqtgraph and pandas. The manual credits the example data."
@@ -69,7 +70,6 @@ class Window(QMainWindow):
         self.files.replaced.connect(self.resume)
         self._teaching.mode_changed.connect(self.resume)
         self._connect_commands()
-        self._refresh()
 
     def resume(self) -> None:
         self.tabs.turn_to(tabs.WORKSHEET)
@@ -125,6 +125,9 @@ class Window(QMainWindow):
         commands.reload_data.setEnabled(document.sheet.data is not None and not document.is_locked)
         for part in (self._teaching, self._exports, self.tabs):
             part.refresh()
+        # Each layout asks its parent's to follow. The event loop would repaint the window in between.
+        for _ in range(_LAYOUT_DEPTH):
+            QGuiApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def _to_focus(self, method: str) -> None:
         if act := getattr(self.focusWidget(), method, None):

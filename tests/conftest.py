@@ -3,6 +3,8 @@ import os
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if windows := os.environ.get("WINDIR"):  # Offscreen Qt does not look there by itself.
+    os.environ.setdefault("QT_QPA_FONTDIR", f"{windows}/Fonts")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(

@@ -27,7 +27,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             shutil.copymode(target, partial)
         partial.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {reason(error)}.") from error
+        # Windows does not replace a file that another program, such as Excel, has open.
+        advice = " If it is open in another program, close it." * (getattr(error, "winerror", 0) in (5, 32))
+        raise InputError(f"Cannot write {path}: {reason(error)}.{advice}") from error
     finally:
         with suppress(OSError):
             partial.unlink()

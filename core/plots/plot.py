@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from core.rich import Style
+
 # Where a label sits beside its point: -1, 0 or 1 across (right is 1) and up.
 Side = tuple[int, int]
 AROUND: tuple[Side, ...] = ((1, 1), (1, -1), (-1, 1), (-1, -1))
@@ -23,6 +25,10 @@ class Ink(Enum):
     GREEN = "#17784a", "#5ccb8f"
     PURPLE = "#9a3d9c", "#dd93df"
     RED = "#b3241a", "#ff8f85"
+
+    @staticmethod
+    def of(term: Style) -> "Ink":
+        return Ink.FIT if term is Style.FIT else Ink.PENALTY
 
     @property
     def on_paper(self) -> str:

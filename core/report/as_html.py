@@ -6,9 +6,7 @@ from html import escape
 from core.plots.plot import Ink
 from core.plots.svg import as_svg
 from core.report.blocks import Amount, Block, Cell, Equations, Figure, Grid, Heading, Paragraph, Report
-from core.rich import Style, Text
-
-TERM_INKS = {Style.FIT: Ink.FIT, Style.PENALTY: Ink.PENALTY}
+from core.rich import Text
 
 _STYLE = f"""
 body {{ font-family: sans-serif; font-size: 8.5pt; color: {Ink.TEXT.on_paper}; background: white; }}
@@ -81,4 +79,4 @@ def _heading(kind: str, level: int, text: str, new_page: bool = False) -> str:
 
 
 def _inline(text: Text) -> str:
-    return text.html(lambda style: TERM_INKS[style].on_paper)
+    return text.html(lambda style: Ink.of(style).on_paper)

@@ -6,9 +6,10 @@ from core import conventions
 from core.criteria_table import CriteriaTable
 from core.evaluation import Evaluation
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, column, labelled, panel, reveal, row
+from gui.widgets.basics import STRETCH, Card, column, labelled, panel, reveal, row
 from gui.widgets.fields import Choice, Entry
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 from gui.widgets.pictures import Pictures
 
 

@@ -9,10 +9,11 @@ from core.rich import Style, joined, say, styled
 from gui.commands import Commands
 from gui.criteria.candidate_card import CandidateCard
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, column, panel, reveal, row, scrolling
+from gui.widgets.basics import STRETCH, Card, column, panel, reveal, row, scrolling
 from gui.widgets.fields import check_box
 from gui.widgets.folds_row import FoldsRow
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 from gui.widgets.notices import Notice
 
 _PROMPT = "Select a cell to see its formula with the numbers, or why it is empty."

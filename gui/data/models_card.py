@@ -12,8 +12,9 @@ from gui.data.formula_builder import FormulaBuilder
 from gui.data.weights_choice import WeightsChoice
 from gui.document import Document
 from gui.remedies import remedies
-from gui.widgets.basics import Card, Label, button, labelled, row
+from gui.widgets.basics import Card, button, labelled, row
 from gui.widgets.fields import Choice
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices
 
 _NONLINEAR = "Fit a nonlinear curve elsewhere, then bring its n, number of coefficients and RSS (Edit menu)."

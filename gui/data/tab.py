@@ -8,8 +8,9 @@ from gui.data.models_card import ModelsCard
 from gui.data.table_card import TableCard
 from gui.data_source import DataSource
 from gui.document import Document
-from gui.widgets.basics import Card, Label, button, reveal, row, scrolling, side_by_side
+from gui.widgets.basics import Card, button, reveal, row, scrolling, side_by_side
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 from gui.widgets.pictures import Pictures
 
 

@@ -8,8 +8,9 @@ from gui.commands import Commands
 from gui.data.table_editor import TableEditor
 from gui.data_source import DataSource
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, button_for, labelled, panel, reveal, row
+from gui.widgets.basics import STRETCH, Card, button_for, labelled, panel, reveal, row
 from gui.widgets.fields import Choice, Entry
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar"}

@@ -10,9 +10,10 @@ from core.report.tables import table_grid
 from core.table import Kind, Table
 from gui.data.table_model import KIND_NAMES, TableModel
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Label, button, column, panel, reveal, row
+from gui.widgets.basics import STRETCH, button, column, panel, reveal, row
 from gui.widgets.fields import Choice, Entry
 from gui.widgets.grid_view import copy_grid
+from gui.widgets.label import Label
 
 _ROWS_MEASURED = 30
 _MOST_CELLS = 200_000

@@ -10,9 +10,10 @@ from core.worksheet import Method
 from gui.data.formula_builder import FormulaBuilder
 from gui.data.weights_choice import WeightsChoice
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, labelled, reveal, row
+from gui.widgets.basics import STRETCH, Card, labelled, reveal, row
 from gui.widgets.fields import Choice, Field, check_box
 from gui.widgets.folds_row import FoldsRow
+from gui.widgets.label import Label
 from gui.widgets.tick_list import TickList
 
 _METHODS = [(Method.EXHAUSTIVE, "Exhaustive"), (Method.FORWARD, "Forward"), (Method.BACKWARD, "Backward")]

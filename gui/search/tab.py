@@ -16,7 +16,6 @@ from gui.search.settings_card import SettingsCard
 from gui.widgets.basics import (
     STRETCH,
     Card,
-    Label,
     button,
     button_for,
     column,
@@ -27,6 +26,7 @@ from gui.widgets.basics import (
     side_by_side,
 )
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices
 from gui.widgets.plot_view import PlotView
 

@@ -1,6 +1,5 @@
-"""Labels, buttons, cards and layouts, made in one line each."""
+"""Buttons, cards and layouts, made in one line each."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
-    QLabel,
     QLayout,
     QPushButton,
     QScrollArea,
@@ -20,58 +18,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from core.report.as_html import TERM_INKS
-from core.rich import Text
-from gui.theme import theme
+from gui.widgets.label import Label
 
 STRETCH = None
 # A widget or a layout, perhaps with its share of the spare room; or STRETCH for the spare room itself.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
-_LONG_WORD = re.compile(r"(\S{24})(?=\S)")
-
-
-class Label(QLabel):
-    """Never takes a string for markup. `kind` picks its look from the style sheet."""
-
-    def __init__(self, text: str | Text = "", kind: str = "", name: str = "", wraps: bool = True) -> None:
-        super().__init__()
-        self.setObjectName(kind)
-        self.setAccessibleName(name)
-        self.setWordWrap(wraps)
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        if wraps:
-            self.setMinimumWidth(1)
-        self.said = ""
-        self._shown: tuple[str | Text, bool] = ("", theme.dark)
-        self.say(text)
-
-    def say(self, text: str | Text) -> None:
-        if self._shown == (text, theme.dark):
-            return
-        self._shown, self.said = (text, theme.dark), str(text)
-        if self.accessibleName():
-            self.setAccessibleDescription(self.said)
-        if isinstance(text, Text):
-            spans = tuple((_breakable(words), style) for words, style in text.spans)
-            self.setTextFormat(Qt.TextFormat.RichText)
-            self.setText(Text(spans).html(lambda style: theme.color(TERM_INKS[style])).replace("\n", "<br>"))
-        else:
-            self.setTextFormat(Qt.TextFormat.PlainText)
-            self.setText(_breakable(text))
-
-    def say_or_hide(self, text: str | Text) -> None:
-        self.say(text)
-        reveal(self, bool(text))
-
-    def selectable(self) -> "Label":
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        return self
-
-
-def _breakable(text: str) -> str:
-    """Qt wraps only between words, so a very long one gets invisible places to break."""
-    return _LONG_WORD.sub("\\1\u200b", text)
 
 
 class Worded(QWidget):

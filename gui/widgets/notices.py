@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from core.findings import Finding, Severity
 from core.rich import Style, Text, joined, styled
-from gui.widgets.basics import STRETCH, Label, button, column, discard, reveal, row, set_tone
+from gui.widgets.basics import STRETCH, button, column, discard, reveal, row, set_tone
+from gui.widgets.label import Label
 
 Buttons = Sequence[tuple[str, Callable[[], object]]]
 Remedies = Callable[[Finding], Buttons]

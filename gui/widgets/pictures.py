@@ -10,7 +10,7 @@ from core.plots.plot import empty_plot
 from core.regression.fitting import DataFits
 from core.rich import Style, styled
 from gui.document import Document
-from gui.widgets.basics import Label
+from gui.widgets.label import Label
 from gui.widgets.plot_view import PlotView
 
 

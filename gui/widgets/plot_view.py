@@ -17,25 +17,31 @@ from core.plots.plot import Axis, Curve, Dots, Ink, Plot, empty_plot
 from gui.theme import theme
 
 
-class PlotView(pg.PlotWidget):  # type: ignore[misc]
+class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     """Only what changed since the last plot is handed to pyqtgraph again."""
 
     def __init__(self, name: str, height: int = 180) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self.shown = empty_plot("", "", "")
         self.curve_items: list[Any] = []
         self._dot_items: list[Any] = []
         self._drawn: Plot | None = None
         self._height = height
-        self._box = self.plotItem.getViewBox()
+        # A box and two axes, without the buttons and the hidden options panel of a whole PlotItem.
+        self._box = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self._axes = {side: pg.AxisItem(side, linkView=self._box) for side in ("left", "bottom")}
+        self.ci.addItem(self._axes["left"], 0, 0)
+        self.ci.addItem(self._box, 0, 1)
+        self.ci.addItem(self._axes["bottom"], 1, 1)
+        self.ci.setSpacing(0)
         self._shade = QGraphicsRectItem()
         self._shade.setPen(Qt.PenStyle.NoPen)
         self._shade.setZValue(-10)
         self._box.addItem(self._shade)
-        self._box.setMouseEnabled(False, False)
         self._box.disableAutoRange()
-        self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(3, 6, 14, 5)
+        self.ci.layout.setContentsMargins(3, 6, 14, 5)
+        # pyqtgraph moves its items in mid-paint, which would ask for a second paint.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
@@ -58,6 +64,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._follow(self.curve_items, pg.PlotCurveItem, old.curves if old else (), plot.curves, _set_curve)
         self._follow(self._dot_items, pg.ScatterPlotItem, old.dots if old else (), plot.dots, _set_dots)
         self.setAccessibleDescription(plot.description)
+        self.ci.layout.activate()
         self.viewport().update()
 
     def placed_labels(self) -> list[Placed]:
@@ -92,6 +99,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         super().resizeEvent(event)
         if self.__dict__.get("_drawn"):  # pyqtgraph resizes before it is fully made.
             self._show_axes(None)
+            self.ci.layout.activate()
 
     def _follow(
         self,
@@ -117,15 +125,15 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             max((metrics.horizontalAdvance(t) for _, t in a.ticks), default=0) for a in (plot.x, plot.y)
         ]
         left, bottom = widest[1] + line + 14, 2 * line + 4
-        self.getAxis("left").setWidth(left)
-        self.getAxis("bottom").setHeight(bottom)
+        self._axes["left"].setWidth(left)
+        self._axes["bottom"].setHeight(bottom)
         if old is None or plot.x != old.x:
             self._show_axis("bottom", plot.x, self.width() - left, widest[0] + 12)
         if old is None or plot.y != old.y:
             self._show_axis("left", plot.y, self.height() - bottom, line + 4)
 
     def _show_axis(self, side: str, axis: Axis, length: int, room_for_tick: int) -> None:
-        item = self.getAxis(side)
+        item = self._axes[side]
         every = max(ceil((len(axis.ticks) + 1) * room_for_tick / max(length, 1)), 1)
         zero = next((i for i, (position, _) in enumerate(axis.ticks) if position == 0), 0)
         item.setTicks([list(axis.ticks[zero % every :: every])])
@@ -137,8 +145,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(theme.color(Ink.PAPER))
         self._shade.setBrush(QColor(theme.color(Ink.SHADE)))
         self.ensurePolished()
-        for side in ("left", "bottom"):
-            item = self.getAxis(side)
+        for item in self._axes.values():
             item.enableAutoSIPrefix(False)
             item.setPen(theme.color(Ink.RULE))
             item.setTextPen(theme.color(Ink.MUTED))

@@ -18,9 +18,10 @@ from core.table import Table
 from core.typed import MEASURE_SYMBOLS, count_name
 from core.worksheet import Candidate, FormulaCandidate, Measure, TypedCandidate, name_of
 from gui.document import Document
-from gui.widgets.basics import Item, Label, button, column, reveal, row, set_tone
+from gui.widgets.basics import Item, button, column, reveal, row, set_tone
 from gui.widgets.fields import Choice, Field
 from gui.widgets.formula_field import FormulaField
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices, Remedies
 
 _MEASURES = [(measure, MEASURE_SYMBOLS[measure]) for measure in Measure]

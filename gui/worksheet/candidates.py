@@ -12,7 +12,8 @@ from core.worksheet import TypedCandidate, Worksheet
 from gui.commands import Commands
 from gui.document import Document
 from gui.remedies import remedies
-from gui.widgets.basics import STRETCH, Card, Label, button_for, column, discard, reveal, row
+from gui.widgets.basics import STRETCH, Card, button_for, column, discard, reveal, row
+from gui.widgets.label import Label
 from gui.worksheet.candidate_row import CandidateRow, RowState
 
 # A long list is built a few rows at a time, between repaints.

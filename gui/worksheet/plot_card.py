@@ -13,8 +13,9 @@ from core.sample_size import WhatIf
 from core.work import InputError
 from gui.commands import Commands
 from gui.document import Document
-from gui.widgets.basics import Card, Label, button, panel, row, set_tone
+from gui.widgets.basics import Card, button, panel, row, set_tone
 from gui.widgets.fields import Entry, check_box
+from gui.widgets.label import Label
 from gui.widgets.plot_view import PlotView
 
 _SLIDER_STEPS = 1000

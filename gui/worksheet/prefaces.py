@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from core.rich import Style, joined, styled
 from gui.commands import Commands
 from gui.document import Document
-from gui.widgets.basics import Card, Label, button_for, reveal, row
+from gui.widgets.basics import Card, button_for, reveal, row
 from gui.widgets.fields import Entry
+from gui.widgets.label import Label
 
 
 class ExampleCard(Card):

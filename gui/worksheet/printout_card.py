@@ -12,8 +12,9 @@ from core.rich import Style, Text, joined, say, styled
 from core.work import InputError
 from core.worksheet import Evidence, TypedCandidate
 from gui.document import Document
-from gui.widgets.basics import STRETCH, Card, Label, button, panel, reveal, row
+from gui.widgets.basics import STRETCH, Card, button, panel, reveal, row
 from gui.widgets.fields import Entry
+from gui.widgets.label import Label
 from gui.widgets.notices import Notice
 
 _MOST_DESCRIBED = 12

@@ -13,8 +13,9 @@ from core.teaching.grading import Standing, preview
 from core.teaching.progress import Question, Try
 from core.work import InputError
 from gui.document import Document
-from gui.widgets.basics import Label, Worded, button, column, discard, reveal, row, set_tone
+from gui.widgets.basics import Worded, button, column, discard, reveal, row, set_tone
 from gui.widgets.fields import Entry
+from gui.widgets.label import Label
 from gui.widgets.notices import Notice, Notices
 
 _INSTRUCTIONS = (

@@ -8,7 +8,8 @@ from core.plots.plot import Ink
 from core.rich import Text, joined, say
 from core.steps.step import TITLES, Step
 from gui.theme import theme
-from gui.widgets.basics import STRETCH, Card, Label, button, column, panel, reveal, row, set_tone
+from gui.widgets.basics import STRETCH, Card, button, column, panel, reveal, row, set_tone
+from gui.widgets.label import Label
 from gui.widgets.notices import Notice
 
 _INKS = {"done": Ink.GREEN, "open": Ink.ACCENT, "blocker": Ink.RED, "": Ink.MUTED}

@@ -14,7 +14,8 @@ from core.worksheet import Statement
 from gui.commands import Commands
 from gui.document import Document
 from gui.remedies import remedies
-from gui.widgets.basics import STRETCH, Card, Label, Worded, button, button_for, column, reveal, row
+from gui.widgets.basics import STRETCH, Card, Worded, button, button_for, column, reveal, row
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices
 from gui.worksheet.questions import Questions
 from gui.worksheet.step_card import StepCard

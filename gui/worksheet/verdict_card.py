@@ -8,9 +8,10 @@ from core.report.tables import ranking_grid
 from gui.commands import Commands
 from gui.document import Document
 from gui.remedies import remedies
-from gui.widgets.basics import STRETCH, Card, Label, button, column, panel, reveal, row
+from gui.widgets.basics import STRETCH, Card, button, column, panel, reveal, row
 from gui.widgets.fields import Choice
 from gui.widgets.grid_view import GridView
+from gui.widgets.label import Label
 from gui.widgets.notices import Notices
 
 

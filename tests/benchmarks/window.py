@@ -14,16 +14,27 @@ from measuring import ROOT, Session, formula, timed_process, write_table
 
 # Both programs end as soon as their plot has been painted.
 QUIT_WHEN_PAINTED = """
-import os, pyqtgraph as pg
-from PySide6.QtCore import QTimer
-paint = pg.GraphicsView.paintEvent
-def painted(view, event):
-    paint(view, event)
-    QTimer.singleShot(0, lambda: os._exit(0))
-pg.GraphicsView.paintEvent = painted
+import os
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QApplication, QGraphicsView
+
+class Watcher(QObject):
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Paint:
+            QTimer.singleShot(0, lambda: os._exit(0))
+        return False
+
+def watch(application, run=QApplication.exec):
+    for view in application.allWidgets():
+        if isinstance(view, QGraphicsView):
+            view.viewport().installEventFilter(Watcher(view))
+    run()
+
+QApplication.exec = watch
 """
 BARE = (
-    "app = pg.mkQApp(); view = pg.PlotWidget(); view.plot([1, 3, 2]); view.resize(1366, 768); "
+    "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget(); view.plot([1, 3, 2]); "
+    "view.resize(1366, 768); "
     "view.show(); app.exec()"
 )
 OURS = f"import runpy; runpy.run_path({str(ROOT / 'main.py')!r}, run_name='__main__')"

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from core.saved import SavedWork
 from gui import dialogs
 from gui.application import open_window
-from gui.widgets.basics import Label
+from gui.widgets.label import Label
 
 
 class User:

@@ -117,7 +117,7 @@ def test_the_worksheet_reopens_without_its_data_file_and_reloads_a_changed_one(u
     path.unlink()
     user.press("Ctrl+O")
     assert user.read("Verdict") == "Cubic has the lowest BIC, by 9.728"
-    path.write_text(CALIBRATION.replace("3;\n", "3;5,7\n"))
+    path.write_text(CALIBRATION.replace("3;\n", "3;5,7\n"), "utf-8")
     user.paths.append(path)
     user.press("F5")
     user.settle()

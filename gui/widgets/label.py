@@ -1,0 +1,83 @@
+"""A label for plain or styled text."""
+
+import re
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel
+
+from core.plots.plot import Ink
+from core.rich import Text
+from gui.theme import theme
+
+_LONG_WORD = re.compile(r"(\S{24})(?=\S)")
+
+
+class Label(QLabel):
+    """Never takes a string for markup. `kind` picks its look from the style sheet."""
+
+    def __init__(self, text: str | Text = "", kind: str = "", name: str = "", wraps: bool = True) -> None:
+        super().__init__()
+        self.setObjectName(kind)
+        self.setAccessibleName(name)
+        self.setWordWrap(wraps)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.said = ""
+        self._needed = 0  # The height that the text needs at this width, if it has been measured.
+        self._shown: tuple[str | Text, bool] = ("", theme.dark)
+        self.say(text)
+
+    def say(self, text: str | Text) -> None:
+        if self._shown == (text, theme.dark):
+            return
+        self._shown, self.said = (text, theme.dark), str(text)
+        if self.accessibleName():
+            self.setAccessibleDescription(self.said)
+        if not (self.wordWrap() and self.isVisible()):
+            self._needed = 0
+            self._set(text)
+            return
+        # Most keystrokes leave a label as tall as it was. Qt would lay the whole column out again all the
+        # same, unless it takes the label for hidden.
+        height = self._needed or self.heightForWidth(self.width())
+        self.setAttribute(Qt.WidgetAttribute.WA_WState_Hidden, True)
+        self._set(text)
+        self.setAttribute(Qt.WidgetAttribute.WA_WState_Hidden, False)
+        self._needed = self.heightForWidth(self.width())
+        if self._needed != height:
+            self.updateGeometry()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._needed:  # The layout has not seen the text, which at another width may need another height.
+            self._needed = 0
+            self.updateGeometry()
+
+    def _set(self, text: str | Text) -> None:
+        if isinstance(text, Text):
+            spans = tuple((_breakable(words), style) for words, style in text.spans)
+            self.setTextFormat(Qt.TextFormat.RichText)
+            self.setText(Text(spans).html(lambda style: theme.color(Ink.of(style))).replace("\n", "<br>"))
+        else:
+            self.setTextFormat(Qt.TextFormat.PlainText)
+            self.setText(_breakable(text))
+
+    def sizeHint(self) -> QSize:
+        """A wrapping label takes the width that it is given, which spares Qt many trial layouts."""
+        return QSize(1, 1) if self.wordWrap() else super().sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(1, self.fontMetrics().height()) if self.wordWrap() else super().minimumSizeHint()
+
+    def say_or_hide(self, text: str | Text) -> None:
+        self.say(text)
+        self.setVisible(bool(text))
+
+    def selectable(self) -> "Label":
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        return self
+
+
+def _breakable(text: str) -> str:
+    """Qt wraps only between words, so a very long one gets invisible places to break."""
+    return _LONG_WORD.sub("\\1\u200b", text)
