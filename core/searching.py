@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from core.evaluation import corrected_table
-from core.phrases import quoted
 from core.saved import SavedSearch, search_inputs
 from core.search.result import Subset
 from core.search.run import run_search
@@ -23,10 +22,6 @@ def search_worksheet(sheet: Worksheet, tick: Tick = unwatched) -> SavedSearch:
 def with_subsets(sheet: Worksheet, subsets: Iterable[Subset]) -> Worksheet:
     """Adds each as a candidate. One that the worksheet already has is only marked as searched."""
     for subset in subsets:
-        if not subset.formula:
-            raise InputError(
-                f"No formula can say {quoted(', '.join(subset.terms))}. Search with whole factors."
-            )
         same = [
             c for c in sheet.candidates if isinstance(c, FormulaCandidate) and c.formula == subset.formula
         ]

@@ -49,6 +49,9 @@ class Grid(Cells):
     def numbers(self, column: Column) -> Floats:
         return self._values
 
+    def codes(self, column: Column) -> NDArray[np.int32]:
+        return np.full(self.count, -1, np.int32)
+
 
 def named_rows(rows: Indices, most: int = 8) -> str:
     """`row 3`, or `rows 3, 5 and 12 more`, from indices."""

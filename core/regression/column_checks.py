@@ -14,10 +14,10 @@ _MISSING_CODES = (-999999, -99999, -9999, -999.99, -999.9, -999, -99.99, -99.9, 
 
 
 def check_columns(formula: Formula, table: Table) -> None:
-    """Raises FormulaError unless every column is made of numbers or is itself a factor."""
+    """Raises FormulaError if a column is used as numbers but holds something else."""
     for variable in (formula.response, *formula.predictors):
         if not (variable.role is Role.FACTOR and variable.expression.column):
-            for column in variable.expression.columns:
+            for column in variable.expression.numeric:
                 use = "the response" if variable is formula.response else quoted(variable.label)
                 through_dot = formula.text[slice(*variable.span)] == "."
                 aside = f" Or leave the column out, with - {quote(column.name)}." if through_dot else ""

@@ -38,7 +38,7 @@ def leave_one_out(data: DataFits, tick: Tick = unwatched) -> dict[int, Validatio
     results = {}
     for model, stage in zip(models, shares(tick, len(models)), strict=True):
         try:
-            results[model] = _pooled(_single_errors(model, stage), np.ones(data.n))
+            results[model] = pooled(_single_errors(model, stage), np.ones(data.n))
         except _Undefined as undefined:
             results[model] = Validation(None, None, str(undefined))
     return {id: results[model] for id, model in data.models.items()}
@@ -59,13 +59,13 @@ def k_fold(data: DataFits, folds: Folds, tick: Tick = unwatched) -> dict[int, Va
     ):
         try:
             errors = _held_out_errors(model, positions, parts, np.empty((0, len(model.design.layout))), stage)
-            results[model] = _pooled(np.fromiter(errors, float), sizes.astype(float))
+            results[model] = pooled(np.fromiter(errors, float), sizes.astype(float))
         except _Undefined as undefined:
             results[model] = Validation(None, None, str(undefined))
     return {id: results[model] for id, model in data.models.items()}
 
 
-def _pooled(lengths: Floats, sizes: Floats) -> Validation:
+def pooled(lengths: Floats, sizes: Floats) -> Validation:
     """From the length of each fold's weighted errors."""
     with np.errstate(all="ignore"):
         means = lengths**2 / sizes
@@ -83,7 +83,7 @@ def _single_errors(model: Model, tick: Tick) -> Floats:
     # One product gives the rows of Q, whose squared lengths are the leverages, and the residuals.
     transform = np.zeros((width + 1, model.p + 1))
     transform[solution.kept, :-1] = solution.inverse
-    transform[:, -1] = np.append(-solution.coefficients, 1)
+    transform[:, -1] = solution.contrast
     pieces = []
     for block in blocks(design.layout, design.sample, None, part(tick, 0, 0.9)):
         both = block @ transform
@@ -102,40 +102,46 @@ def _single_errors(model: Model, tick: Tick) -> Floats:
 def _held_out_errors(
     model: Model, positions: Sequence[Indices], parts: Sequence[Floats], outside: Floats, tick: Tick
 ) -> Iterator[float]:
-    """The length of each fold's errors, when it is predicted from the other folds and the rows `outside`.
+    """The length of each fold's errors, when it is predicted from the other folds and the rows `outside`."""
+    for held, own, (training, stage) in zip(positions, parts, all_but_one(parts, outside, tick), strict=True):
+        solution = solve(training, model.design.rounding, model.solution.kept.tolist(), stage)
+        if len(solution.kept) < model.p:
+            raise _Undefined(why_undetermined(model, held, np.setdiff1d(model.solution.kept, solution.kept)))
+        yield length(own @ solution.contrast)
+
+
+def all_but_one(parts: Sequence[Floats], outside: Floats, tick: Tick) -> Iterator[tuple[Floats, Tick]]:
+    """For each fold in turn, the triangle of the others and of the rows `outside`, and a tick for its work.
 
     `parts` has each fold's triangle. Halving shares the work: K folds need K log K merges, not K².
     """
-    if len(parts) > 1:
-        half = len(parts) // 2
-        first, second = slice(half), slice(half, None)
-        for held, rest, stage in ((first, second, part(tick, 0, 0.5)), (second, first, part(tick, 0.5, 1))):
-            training = outside
-            for fold in parts[rest]:
-                stage(0)
-                training = combined(training, fold)
-            yield from _held_out_errors(model, positions[held], parts[held], training, stage)
+    if len(parts) == 1:
+        yield outside, tick
         return
-    solution = solve(outside, model.design.rounding, model.solution.kept.tolist(), tick)
-    if len(solution.kept) < model.p:
-        lost = np.setdiff1d(model.solution.kept, solution.kept)
-        raise _Undefined(_why_undetermined(model, positions[0], lost))
-    yield length(parts[0] @ np.append(-solution.coefficients, 1))
+    half = len(parts) // 2
+    first, second, share = parts[:half], parts[half:], half / len(parts)
+    for held, rest, stage in ((first, second, part(tick, 0, share)), (second, first, part(tick, share, 1))):
+        training = outside
+        for fold in rest:
+            stage(0)
+            training = combined(training, fold)
+        yield from all_but_one(held, training, stage)
 
 
-def _why_undetermined(model: Model, held: Indices, lost: Indices) -> str:
+def why_undetermined(model: Model, held: Indices, lost: Indices) -> str:
+    """A sentence on why the columns `lost` have no coefficient without the positions `held`."""
     design, rows = model.design, model.design.sample.rows
     where = named_rows(rows[held]) if len(held) == 1 else f"one fold ({named_rows(rows[held], most=4)})"
     cells = Cells(rows)
-    for factors in dict.fromkeys(term.factors for term in design.terms if term.factors):
+    for factors in dict.fromkeys(tuple(term.factors.items()) for term in design.terms if term.factors):
         codes = [factor.codes(cells) for _, factor in factors]
         cell = np.ravel_multi_index(codes, [len(factor.levels) for _, factor in factors])
         alone = np.bincount(cell)[cell[held]] == np.bincount(cell[held])[cell[held]]
         if alone.any():
             at = held[alone.argmax()]
             levels = listed(
-                f"{quoted(factor.levels[code[at]])} of {clipped(label)}"
-                for (label, factor), code in zip(factors, codes, strict=True)
+                f"{quoted(factor.levels[code[at]])} of {clipped(variable.label)}"
+                for (variable, factor), code in zip(factors, codes, strict=True)
             )
             what = "The level" if len(factors) == 1 else "The combination of"
             return f"{what} {levels} occurs only in {where}, so the other rows cannot predict it."

@@ -1,10 +1,8 @@
-"""The columns that a formula's terms make, coded as R codes them. They are built in blocks of rows."""
+"""The columns that a formula makes of the data. They are built in blocks of rows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
-from itertools import product
-from math import prod
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -13,13 +11,14 @@ from core import limits
 from core.phrases import quoted
 from core.regression.cache import Recent
 from core.regression.cells import Cells, Floats, Indices
+from core.regression.coding import coded_columns
 from core.regression.expressions import Expression
 from core.regression.formula import Formula
 from core.regression.least_squares import LARGEST, block_rows, combined, triangle_of
 from core.regression.products import Centering, Combination, Product, multiplied
 from core.regression.rows import Sample
 from core.regression.syntax import FormulaError
-from core.regression.terms import Role, Variable, too_wide
+from core.regression.terms import Role, Variable
 from core.regression.variables import (
     Factor,
     Quantity,
@@ -41,9 +40,14 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class DesignTerm:
     label: str  # As spelled in the formula.
-    variables: frozenset[str]  # A lower-order term's are a proper subset of a higher one's.
+    spelled: tuple[Variable, ...]
     columns: range  # Indices into the design.
-    factors: tuple[tuple[str, Factor], ...] = ()  # Each with its label.
+    factors: dict[Variable, Factor] = field(compare=False)
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        """Their keys. A lower-order term's are a proper subset of a higher one's."""
+        return frozenset(variable.key for variable in self.spelled)
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,14 @@ class Design:
     def rounding(self) -> Floats:
         """The relative error that each column may carry."""
         return np.array([column.rounding for column in self.columns])
+
+    @property
+    def widest_note(self) -> str:
+        """A sentence to append to advice on too many columns; empty if no term has several."""
+        widest = max(self.terms, key=lambda term: len(term.columns), default=None)
+        if widest is None or len(widest.columns) < 2:
+            return ""
+        return f" {quoted(widest.label)} alone takes {len(widest.columns):,}."
 
     def triangle(self, positions: Indices | None = None, tick: Tick = unwatched) -> Floats:
         """R of the weighted [X y], over all rows in use or those at these rising positions among them.
@@ -164,31 +176,21 @@ class Designer:
         With `for_subsets`, centering leans on the intercept alone. Any subset of the columns that keeps the
         intercept, if there is one, then means what it would have meant uncentered.
         """
-        factors: dict[Variable, Factor] = {}
-        parts: dict[Variable, list[tuple[str, Product]]] = {}
-        for variable in formula.predictors:
-            tick(0)
-            if variable.role is Role.FACTOR:
-                factors[variable] = self.once(
-                    ("factor", variable), partial(measure_factor, variable, self.sample)
-                )
-        codings = _codings(formula, factors)
-        _check_width(formula, codings)
+        factors = self.factors(formula, tick)
+        parts: dict[Variable, list[Product]] = {}
         terms, names, columns = [], [INTERCEPT] * formula.intercept, [Product()] * formula.intercept
-        for term, coding in zip(formula.terms, codings, strict=True):
+        for term, coded in zip(formula.terms, coded_columns(formula, factors), strict=True):
             for variable in term.variables:
                 if variable not in parts:
                     tick(0)
                     parts[variable] = self._parts(variable, factors.get(variable))
-            choices = [[parts[v][i] for i in used] for v, used in zip(term.variables, coding, strict=True)]
             start = len(columns)
             tick(0)
-            for chosen in product(*reversed(choices)):  # The first variable changes fastest.
-                names.append(":".join(name for name, _ in reversed(chosen)))
-                columns.append(multiplied([column for _, column in chosen]))
-            held = tuple((v.label, factors[v]) for v in term.variables if v in factors)
-            keys = frozenset(v.key for v in term.variables)
-            terms.append(DesignTerm(term.label, keys, range(start, len(columns)), held))
+            for name, picks, _ in coded:
+                names.append(name)
+                columns.append(multiplied([parts[v][i] for v, i in zip(term.variables, picks, strict=True)]))
+            held = {v: factors[v] for v in term.variables if v in factors}
+            terms.append(DesignTerm(term.label, term.variables, range(start, len(columns)), held))
 
         centering = Centering(columns, columns[: formula.intercept] if for_subsets else columns)
         stand_ins = []
@@ -202,6 +204,16 @@ class Designer:
         centered = tuple(column for column, _ in stand_ins)
         return Design(formula, self.sample, tuple(terms), tuple(names), centered, target, added)
 
+    def factors(self, formula: Formula, tick: Tick = unwatched) -> dict[Variable, Factor]:
+        """Raises FormulaError."""
+        factors = {}
+        for variable in formula.predictors:
+            if variable.role is Role.FACTOR:
+                tick(0)
+                measure = partial(measure_factor, variable, self.sample)
+                factors[variable] = self.once(("factor", variable), measure)
+        return factors
+
     def once(self, key: tuple[object, ...], compute: Callable[[], T]) -> T:
         """Remembers something small that depends only on the sample."""
         return cast(T, self._measured.recall(key, compute))
@@ -211,18 +223,17 @@ class Designer:
             ("quantity", expression.key), partial(measure_quantity, expression, variable, self.sample)
         )
 
-    def _parts(self, variable: Variable, factor: Factor | None) -> list[tuple[str, Product]]:
-        """The named columns of one variable."""
-        label, degrees = variable.label, range(1, variable.degree + 1)
+    def _parts(self, variable: Variable, factor: Factor | None) -> list[Product]:
+        """One variable's column for each level or degree."""
         if factor:
-            return [(label + name, Product(levels=((factor, i),))) for i, name in enumerate(factor.levels)]
-        names = [f"{label}{degree}" for degree in degrees] if variable.degree > 1 else [label]
+            return [Product(levels=((factor, level),)) for level in range(len(factor.levels))]
+        degrees = range(1, variable.degree + 1)
         if variable.role is Role.POLY:
             x = self._quantity(variable.expression, variable)
             basis = self.once(("poly", variable), partial(measure_polynomials, x, variable, self.sample))
-            return [(names[d - 1], Product(degrees=((basis, d),))) for d in degrees]
+            return [Product(degrees=((basis, d),)) for d in degrees]
         powers = sorted((self._quantity(base, variable), power) for base, power in variable.expression.powers)
-        return [(names[d - 1], Product(tuple((q, power * d) for q, power in powers))) for d in degrees]
+        return [Product(tuple((q, power * d) for q, power in powers)) for d in degrees]
 
     def _target(self, formula: Formula, centered: bool) -> Target:
         sample = self.sample
@@ -244,35 +255,3 @@ class Designer:
 def out_of_range(response: Variable, how: str) -> FormulaError:
     problem = f"The values of {quoted(response.label)}, or their weights, are too {how} to square."
     return FormulaError("out-of-range", problem, "Give them in other units.", response.span)
-
-
-def _codings(formula: Formula, factors: dict[Variable, Factor]) -> list[list[range]]:
-    """For each variable of each term, which of its columns the term uses.
-
-    A factor goes without its first level if an earlier term holds the rest of this term. With no intercept,
-    the first factor keeps every level.
-    """
-    codings = []
-    earlier: list[set[str]] = []
-    has_constant = formula.intercept
-    for term in formula.terms:
-        keys, coding = {v.key for v in term.variables}, []
-        for variable in term.variables:
-            if variable in factors:
-                rest = keys - {variable.key}
-                contrasts = has_constant and (not rest or any(rest <= other for other in earlier))
-                coding.append(range(int(contrasts), len(factors[variable].levels)))
-                has_constant = True
-            else:
-                coding.append(range(variable.degree))
-        codings.append(coding)
-        earlier.append(keys)
-    return codings
-
-
-def _check_width(formula: Formula, codings: list[list[range]]) -> None:
-    widths = [prod(map(len, coding)) for coding in codings]
-    if (width := sum(widths) + formula.intercept) > limits.DESIGN_COLUMNS:
-        widest = formula.terms[widths.index(max(widths))]
-        what = f"The model needs {width:,} columns" if width < 10**12 else "The model needs too many columns"
-        raise too_wide(what, f"Use fewer terms. The widest is {quoted(widest.label)}.")

@@ -102,6 +102,8 @@ def completions(text: str, cursor: int, table: Table) -> tuple[int, tuple[str, .
     """What could replace `text[start:cursor]`: columns that start so or contain it, then functions."""
     start, typed = cursor, ""
     for token in TOKEN.finditer(text[:cursor]):
+        if token[0] in ("'", '"'):  # The cursor is within quoted text.
+            return cursor, ()
         if token[0] == "`":
             start, typed = token.start(), text[token.end() : cursor]
             break

@@ -1,8 +1,8 @@
-"""Arithmetic on columns: what stands inside I(), log() and the like, or before the ~."""
+"""Arithmetic and comparisons on columns: what stands inside I(), log() and the like, or before the ~."""
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,32 @@ import numpy as np
 from core import limits
 from core.phrases import listed, quoted
 from core.regression.cells import Cells, Floats
+from core.regression.levels import (
+    LOGICAL_LEVELS,
+    at_level,
+    level_name,
+    level_number,
+    nearest_level,
+    unknown_level,
+)
 from core.regression.names import Names, nearest
-from core.regression.syntax import Call, Chain, FormulaError, Group, Name, Node, Number, Signed, quote
-from core.table import Column
+from core.regression.syntax import (
+    Call,
+    Chain,
+    Comparison,
+    FormulaError,
+    Group,
+    Name,
+    Node,
+    Number,
+    Signed,
+    Text,
+    misplaced_text,
+    quote,
+    quote_text,
+    ungrouped,
+)
+from core.table import Column, Kind
 
 _FUNCTIONS: dict[str, np.ufunc] = {
     "log": np.log,
@@ -29,6 +52,14 @@ _OPERATORS: dict[str, np.ufunc] = {
     "/": np.divide,
     "^": np.power,
 }
+_COMPARISONS: dict[str, np.ufunc] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
 _WHOLE_TERMS = ("poly", "factor", "offset")
 FUNCTION_NAMES = ("I", *_FUNCTIONS, *_WHOLE_TERMS)
 
@@ -37,9 +68,11 @@ FUNCTION_NAMES = ("I", *_FUNCTIONS, *_WHOLE_TERMS)
 class Expression:
     key: str  # The same for spellings that differ in spaces, case or needless parentheses.
     columns: tuple[Column, ...]
+    numeric: tuple[Column, ...]  # Those of `columns` that must hold numbers.
     compute: Callable[[Cells], Floats | float]
     product_of: tuple[tuple["Expression", int], ...] = ()  # If it is a product of whole powers.
     column: Column | None = None  # If it is one column, unchanged.
+    logical: bool = False  # If it is a comparison: 1 for true, and 0 for false.
 
     @cached_property
     def powers(self) -> tuple[tuple["Expression", int], ...]:
@@ -53,17 +86,26 @@ class Expression:
 
 
 def column_expression(column: Column) -> Expression:
-    return Expression(quote(column.name), (column,), lambda cells: cells.numbers(column), column=column)
+    return Expression(
+        quote(column.name), (column,), (column,), lambda cells: cells.numbers(column), column=column
+    )
 
 
 def read_expression(node: Node, names: Names) -> Expression:
     match node:
         case Number(value=value):
-            return Expression(repr(value), (), lambda cells: value)
+            return Expression(repr(value), (), (), lambda cells: value)
         case Name():
             return column_expression(names.find(node.name, node.span))
-        case Group() | Signed(sign="+"):
+        case Text():
+            raise misplaced_text(node.span)
+        case Group():
             return read_expression(node.inner, names)
+        case Signed(sign="+"):
+            inner = read_expression(node.inner, names)
+            return _applied("+", np.positive, inner) if inner.logical else inner
+        case Comparison():
+            return _comparison(node, names)
         case Signed():
             return _applied("-", np.negative, read_expression(node.inner, names))
         case Call():
@@ -86,6 +128,8 @@ def arguments(call: Call, *keywords: str) -> dict[str, Node]:
     if len(given) < len(call.arguments) or keywords[0] not in given:
         problem = f"{call.function}() cannot take these arguments."
         remedy = f"Write it as {call.function}({', '.join(keywords)}), with a point in any decimal number."
+        if len(call.arguments) == 1 and call.function == "I":
+            remedy = 'To compare, double the = sign, as in I(g == "a").'
         raise FormulaError("syntax", problem, remedy, call.span)
     return given
 
@@ -108,7 +152,15 @@ def _call(call: Call, names: Names) -> Expression:
 
 
 def _applied(name: str, function: np.ufunc, inner: Expression) -> Expression:
-    return Expression(f"{name}({inner.key})", inner.columns, lambda cells: function(inner.compute(cells)))
+    return Expression(
+        f"{name}({inner.key})", inner.columns, inner.numeric, lambda cells: function(inner.compute(cells))
+    )
+
+
+def _joining(key: str, parts: list[Expression], compute: Callable[[Cells], Floats | float]) -> Expression:
+    columns = dict.fromkeys(column for part in parts for column in part.columns)
+    numeric = dict.fromkeys(column for part in parts for column in part.numeric)
+    return Expression(key, tuple(columns), tuple(numeric), compute)
 
 
 def _chain(first: Expression, steps: list[tuple[str, Expression]]) -> Expression:
@@ -119,8 +171,8 @@ def _chain(first: Expression, steps: list[tuple[str, Expression]]) -> Expression
         return result
 
     key = f"({first.key}{''.join(sign + operand.key for sign, operand in steps)})"
-    columns = dict.fromkeys([*first.columns, *(c for _, operand in steps for c in operand.columns)])
-    return Expression(key, tuple(columns), compute, _whole_powers(first, steps))
+    joined = _joining(key, [first, *(operand for _, operand in steps)], compute)
+    return replace(joined, product_of=_whole_powers(first, steps))
 
 
 def _whole_powers(
@@ -138,3 +190,64 @@ def _whole_powers(
     if total.total() > limits.POLYNOMIAL_DEGREE or not all(base.columns for base in bases.values()):
         return ()
     return tuple((bases[key], power) for key, power in total.items())
+
+
+def _comparison(node: Comparison, names: Names) -> Expression:
+    left, sign, right = ungrouped(node.left), node.sign, ungrouped(node.right)
+    if isinstance(left, Text | Number):
+        left, sign, right = right, sign.translate(str.maketrans("<>", "><")), left
+    subject = read_expression(left, names)
+    column = subject.column
+    if column and column.numbers is None:
+        if isinstance(right, Name) and right.name not in names:
+            problem = f"{quoted(right.name)} is not a column, and text needs quotation marks."
+            raise FormulaError("syntax", problem, f"Write {quote_text(right.name)}.", right.span)
+        if isinstance(right, Number):  # As in R, a number is compared with text as text.
+            right = Text(right.span, level_name(right.value, None))
+    if isinstance(right, Text) and sign in ("==", "!="):
+        return _compared(_is_level(subject, right, names), sign, Number(right.span, 1.0), names)
+    if isinstance(right, Text):
+        if not column or column.kind is not Kind.DATE or np.isnan(day := level_number(right.text, column)):
+            problem = f"The sign {sign} compares numbers or dates, and cannot put text in order."
+            remedy = 'Compare text with == or !=. Write a number without quotes, and a date as "2024-03-31".'
+            raise FormulaError("syntax", problem, remedy, node.span)
+        right = Number(right.span, day)
+    return _compared(subject, sign, right, names)
+
+
+def _compared(left: Expression, sign: str, node: Node, names: Names) -> Expression:
+    right = read_expression(node, names)
+
+    def compute(cells: Cells) -> Floats:
+        a, b = left.compute(cells), right.compute(cells)
+        return np.where(np.isnan(a) | np.isnan(b), np.nan, _COMPARISONS[sign](a, b))
+
+    return replace(_joining(f"({left.key}{sign}{right.key})", [left, right], compute), logical=True)
+
+
+def _is_level(subject: Expression, level: Text, names: Names) -> Expression:
+    """1 in the rows where factor() would give the subject this level. Raises FormulaError if none has it."""
+    column, name = subject.column, level.text
+    key, label = f"is({subject.key}, {quote_text(name)})", column.name if column else subject.key
+    if column and name in column.texts:
+        code = column.texts.index(name)
+        return Expression(key, (column,), (), lambda cells: 1.0 * (cells.codes(column) == code))
+    if column and column.numbers is None:
+        raise unknown_level(label, level, column.texts)
+    if subject.logical:
+        if name not in LOGICAL_LEVELS:
+            raise unknown_level(label, level, LOGICAL_LEVELS)
+        name = str(LOGICAL_LEVELS.index(name))
+    elif all(c.numbers is not None for c in subject.numeric):  # Otherwise the text column is reported.
+        values = np.atleast_1d(subject.values(Cells(np.arange(names.rows))))
+        if not at_level(values, name, column).any():
+            known = nearest_level(values, name, column)
+            strays = column.texts if column and np.isnan(level_number(name, column)) else ()
+            raise unknown_level(label, level, strays or known)
+
+    def compute(cells: Cells) -> Floats:
+        values = np.asarray(subject.compute(cells))
+        # In a column, NaN is a stray cell, which is another level. From arithmetic it is no answer.
+        return np.where(np.isnan(values) & (column is None), np.nan, at_level(values, name, column))
+
+    return Expression(key, subject.columns, () if column else subject.numeric, compute)

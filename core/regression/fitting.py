@@ -47,14 +47,13 @@ def fit_formulas(
     table: Table, candidates: Sequence[FormulaCandidate], weights: Weights | None, tick: Tick = unwatched
 ) -> DataFits:
     """A user's mistakes come back as findings. Results are remembered for as long as the table lives."""
-    memory, names = _memory_of(table), Names(table)
+    memory = _memory_of(table)
     findings: list[Finding] = []
     formulas: dict[int, Formula] = {}
     for candidate in candidates:
         tick(0)
         try:
-            read = partial(_usable_formula, candidate.formula, table, names)
-            formulas[candidate.id] = memory.formulas.recall(candidate.formula, read)
+            formulas[candidate.id] = usable_formula(candidate.formula, table)
         except FormulaError as error:
             findings.append(replace(error.finding, beside=beside_formula(candidate.id)))
     gaps = {id: [c for c in f.columns if memory.has_gaps(c)] for id, f in formulas.items()}
@@ -91,10 +90,9 @@ def subset_design(
     The design has the rows (`sample`), the `terms`, the columns' `names`, and `triangle()` over any of the
     rows. Any subset of its columns that keeps the intercept has the RSS that its own formula would have.
     """
-    memory = _memory_of(table)
     try:
-        formula = _usable_formula(text, table, Names(table))
-        designer = memory.shared(table, set(filter(memory.has_gaps, formula.columns)), weights).designer
+        formula = usable_formula(text, table)
+        designer = designer_for(formula, table, weights)
         with np.errstate(all="ignore"):
             design = designer.design(formula, tick, for_subsets=True)
     except FormulaError as error:
@@ -102,10 +100,22 @@ def subset_design(
     return design, (*formula.cautions, *designer.sample.notes, *_missing_codes([formula], designer, tick))
 
 
-def _usable_formula(text: str, table: Table, names: Names) -> Formula:
-    formula = read_formula(text, names)
-    check_columns(formula, table)
-    return formula
+def designer_for(formula: Formula, table: Table, weights: Weights | None) -> Designer:
+    """On the rows that are complete for this formula. Raises FormulaError."""
+    memory = _memory_of(table)
+    return memory.shared(table, set(filter(memory.has_gaps, formula.columns)), weights).designer
+
+
+def usable_formula(text: str, table: Table) -> Formula:
+    """Raises FormulaError."""
+    memory = _memory_of(table)
+
+    def read() -> Formula:
+        formula = read_formula(text, memory.names)
+        check_columns(formula, table)
+        return formula
+
+    return memory.formulas.recall(text, read)
 
 
 def _outcome_bytes(outcome: Model | Finding) -> int:
@@ -123,7 +133,8 @@ class _Shared:
 class _Memory:
     """What is known about one table. It holds columns but never the table, which would keep both alive."""
 
-    def __init__(self) -> None:
+    def __init__(self, table: Table) -> None:
+        self.names = Names(table)
         self.formulas: Recent[Formula] = Recent(20_000, lambda formula: 20 + len(formula.terms))
         self._shared: Recent[_Shared] = Recent(3)
         self._gaps: dict[Column, bool] = {}
@@ -146,7 +157,9 @@ _memories_lock = Lock()
 
 def _memory_of(table: Table) -> _Memory:
     with _memories_lock:
-        return _memories.setdefault(table, _Memory())
+        if table not in _memories:
+            _memories[table] = _Memory(table)
+        return _memories[table]
 
 
 def _fit_all(formulas: list[Formula], shared: _Shared, tick: Tick) -> dict[str, Model | Finding]:

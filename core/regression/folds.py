@@ -39,9 +39,8 @@ def assign_folds(folds: Folds, table: Table, rows: Indices) -> Indices:
 def fold_positions(assigned: Indices) -> list[Indices]:
     """For each fold, the rising positions of its rows."""
     sizes = np.bincount(assigned)
-    order = np.argsort(
-        assigned.astype(np.min_scalar_type(len(sizes))), kind="stable"
-    )  # Small types sort fast.
+    # Small types sort fast.
+    order = np.argsort(assigned.astype(np.min_scalar_type(len(sizes))), kind="stable")
     return np.split(order, np.cumsum(sizes)[:-1])
 
 

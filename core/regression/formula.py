@@ -77,7 +77,7 @@ def _read(text: str, names: Names) -> Formula:
 def _for_missing_backquotes(error: FormulaError, text: str, names: Names) -> FormulaError | None:
     """A better message, if the error lies in a column's name that needed backquotes."""
     span = error.finding.span
-    if span is None or error.finding.code in ("limit", "duplicate-column", "unfinished"):
+    if span is None or error.finding.code in ("limit", "duplicate-column", "unfinished", "unknown-level"):
         return None
     backquoted = [m.span() for m in TOKEN.finditer(text) if m.lastgroup == "backquoted"]
     for name in sorted((c.name for c in names.columns if quote(c.name) != c.name), key=len, reverse=True):

@@ -24,10 +24,20 @@ class Solution:
     residual: float  # ‖e‖
     rounding: float  # About how much of ‖e‖ rounding in X could account for.
 
+    @property
+    def contrast(self) -> Floats:
+        """Turns a row of [X y] into its residual."""
+        return np.append(-self.coefficients, 1)
+
 
 def block_rows(width: int) -> int:
     """Few enough rows to stay in the cache and be quick to cancel, but no fewer than the triangle has."""
     return max(min(4096, 300_000_000 // width**2), width)
+
+
+def r_factor(matrices: Floats) -> Floats:
+    """R of a matrix, or of each in a stack."""
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 def triangle_of(rows: Floats) -> Floats:
@@ -37,8 +47,8 @@ def triangle_of(rows: Floats) -> Floats:
     if len(rows) > height >= 3 * width:
         whole = len(rows) // height * height
         slabs = rows[:whole].T.reshape(width, -1, height).transpose(1, 2, 0)
-        return combined(np.asarray(np.linalg.qr(slabs, mode="r")).reshape(-1, width), rows[whole:])
-    return np.asarray(np.linalg.qr(rows, mode="r"))
+        return combined(r_factor(slabs).reshape(-1, width), rows[whole:])
+    return r_factor(rows)
 
 
 def combined(upper: Floats, lower: Floats) -> Floats:

@@ -16,7 +16,7 @@ from core.regression.least_squares import SMALLEST, Solution, block_rows, solve,
 from core.regression.syntax import FormulaError
 from core.work import Tick, unwatched
 
-_EXACT = 1e-13
+EXACT = 1e-13  # Residuals under this share of the response's length are round-off.
 # Solution.rounding is a generous bound; the errors that really occur are under this share of it.
 _LIKELY_ROUNDING = 0.1
 
@@ -82,10 +82,8 @@ class Model:
 
     def residuals(self, tick: Tick = unwatched) -> Floats:
         """e √w, for each row in use."""
-        contrast = np.append(-self.solution.coefficients, 1)
-        return np.concatenate(
-            [b @ contrast for b in blocks(self.design.layout, self.design.sample, None, tick)]
-        )
+        rows = blocks(self.design.layout, self.design.sample, None, tick)
+        return np.concatenate([block @ self.solution.contrast for block in rows])
 
     def fitted(self, tick: Tick = unwatched) -> Floats:
         """For each row in use. Unlike y − e, these are exactly equal where the predictors are."""
@@ -110,13 +108,8 @@ def fit_model(design: Design, triangle: Floats, tick: Tick = unwatched) -> Model
     if n <= model.p:
         problem = f"The model has {counted(len(design.columns), 'coefficient')} for {counted(n, 'row')}, "
         problem += "so it fits them exactly and nothing is left to estimate the error from."
-        remedy = "Use fewer terms, or more rows."
-        if (widest := max(design.terms, key=lambda t: len(t.columns), default=None)) and len(
-            widest.columns
-        ) > 1:
-            remedy += f" {quoted(widest.label)} alone takes {len(widest.columns):,}."
-        raise FormulaError("too-few-rows", problem, remedy)
-    if fits_exactly(design, model.solution):
+        raise FormulaError("too-few-rows", problem, f"Use fewer terms, or more rows.{design.widest_note}")
+    if _fits_exactly(design, model.solution):
         problem = (
             f"The model fits {quoted(response.label)} exactly, apart from round-off, so it has no finite BIC."
         )
@@ -129,9 +122,9 @@ def fit_model(design: Design, triangle: Floats, tick: Tick = unwatched) -> Model
     return model
 
 
-def fits_exactly(design: Design, solution: Solution) -> bool:
+def _fits_exactly(design: Design, solution: Solution) -> bool:
     """Whether the residuals are no more than round-off."""
-    return solution.residual <= max(_EXACT * design.target.size, _LIKELY_ROUNDING * solution.rounding)
+    return solution.residual <= max(EXACT * design.target.size, _LIKELY_ROUNDING * solution.rounding)
 
 
 def aliased_notes(model: Model) -> list[Finding]:

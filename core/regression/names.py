@@ -12,10 +12,13 @@ from core.table import Column, Table
 
 class Names:
     def __init__(self, table: Table) -> None:
-        self.columns = table.columns
+        self.columns, self.rows = table.columns, table.rows
         self._alike: dict[str, list[Column]] = defaultdict(list)
         for column in table.columns:
             self._alike[_folded(column.name)].append(column)
+
+    def __contains__(self, name: str) -> bool:
+        return _folded(name) in self._alike
 
     def find(self, name: str, span: Span | None = None) -> Column:
         """The column of that name, or else the only one that differs from it in case alone."""

@@ -18,12 +18,16 @@ TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
     rf"|(?P<name>{NAME.pattern})"
     r"|(?P<backquoted>`(?:[^`\\]|\\.)*`)"
-    r"|(?P<sign>\*\*|%in%|[-+*/:^(),=~−–×])"
+    r"""|(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+    r"|(?P<sign>\*\*|%in%|[=!<>]=|[-+*/:^(),=<>~−–×])"
     r"|(?P<other>\S)",
     re.DOTALL,
 )
 _SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*"}
 _LOOSEST_FIRST = (("+", "-"), ("*", "/"), ("%in%",), (":",))
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"', "'": "'", "`": "`"}
 _EXAMPLE = "Write the response, then ~, then the terms, as in y ~ x + z."
 
 
@@ -51,6 +55,14 @@ class Number:
 class Name:
     span: Span
     name: str
+
+
+@dataclass(frozen=True)
+class Text:
+    """Something in quotation marks."""
+
+    span: Span
+    text: str
 
 
 @dataclass(frozen=True)
@@ -83,13 +95,21 @@ class Chain:
 
 
 @dataclass(frozen=True)
+class Comparison:
+    span: Span
+    left: "Node"
+    sign: str
+    right: "Node"
+
+
+@dataclass(frozen=True)
 class Call:
     span: Span
     function: str
     arguments: tuple[tuple[str, "Node"], ...]  # Each with its keyword, or "".
 
 
-Node = Number | Name | Dot | Group | Signed | Chain | Call
+Node = Number | Name | Text | Dot | Group | Signed | Chain | Comparison | Call
 
 
 def quote(name: str) -> str:
@@ -97,6 +117,24 @@ def quote(name: str) -> str:
     if NAME.fullmatch(name) and name != ".":
         return name
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+def quote_text(text: str) -> str:
+    """Text as a formula must spell it: on one line, and with no character hidden."""
+    escapes = {character: f"\\{letter}" for letter, character in _ESCAPED.items() if letter not in "'`"}
+    shown = (c if c.isprintable() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}" for c in text)
+    return '"' + "".join(escapes.get(c, plain) for c, plain in zip(text, shown, strict=True)) + '"'
+
+
+def misplaced_text(span: Span) -> FormulaError:
+    problem = 'Text in quotation marks belongs in a comparison, as in I(g == "a").'
+    return FormulaError("syntax", problem, "Put a column's name in `backquotes`.", (span[0], span[0] + 1))
+
+
+def misplaced_comparison(span: Span) -> FormulaError:
+    problem = "A comparison needs an I() of its own."
+    remedy = 'Write it as in I(g == "a"). For a range, multiply two: I((x > 1) * (x < 5)).'
+    return FormulaError("syntax", problem, remedy, span)
 
 
 def spelling(text: str, node: Node) -> str:
@@ -165,6 +203,14 @@ class _Parser:
             rest.append((self._waiting.pop().text, self.expression(level + 1)))
         return Chain((first.span[0], rest[-1][1].span[1]), first, tuple(rest)) if rest else first
 
+    def _enclosed(self) -> Node:
+        """What stands in parentheses, where one comparison is allowed."""
+        left = self.expression()
+        if self.next.text not in _COMPARISONS:
+            return left
+        sign, right = self._waiting.pop().text, self.expression()
+        return Comparison((left.span[0], right.span[1]), left, sign, right)
+
     def _power(self) -> Node:
         if self._depth > limits.FORMULA_NESTING:
             problem = (
@@ -187,15 +233,17 @@ class _Parser:
 
     def _operand(self) -> Node:
         kind, text, span = self.next
-        if kind not in ("number", "name", "backquoted") and text != "(":
+        if kind not in ("number", "name", "backquoted", "text") and text != "(":
             raise self._unexpected(None)
         self._waiting.pop()
         if kind == "number":
             return Number(span, float(text))
         if kind == "backquoted":
             return Name(span, re.sub(r"\\([`\\])", r"\1", text[1:-1]))
+        if kind == "text":
+            return Text(span, _ESCAPE.sub(lambda escape: _unescaped(escape, span[0] + 1), text[1:-1]))
         if text == "(":
-            inner = self.expression()
+            inner = self._enclosed()
             return Group((span[0], self.expect(")").span[1]), inner)
         if text == ".":
             return Dot(span)
@@ -213,7 +261,7 @@ class _Parser:
         if self.next.kind == "name" and self._waiting[-2].text == "=":
             keyword = self._waiting.pop().text
             self._waiting.pop()
-        return keyword, self.expression()
+        return keyword, self._enclosed()
 
     def _unexpected(self, wanted: str | None) -> FormulaError:
         """`wanted` is the sign that should have come next, or None for a name or a number."""
@@ -228,11 +276,16 @@ class _Parser:
         if text == "`":
             span = (span[0], len(self._text))
             return FormulaError("unfinished", "A backquote is never closed.", "End the name with `.", span)
-        if text in "'\"‘’“”":
-            problem, remedy = (
-                f"A formula cannot hold the quotation mark {text}.",
-                "Put a name in `backquotes`.",
-            )
+        if kind == "text":
+            return misplaced_text(span)
+        if text in _COMPARISONS and wanted is not None:
+            return misplaced_comparison(span)
+        if text in "'\"":
+            problem = f"The quotation mark {text} is never closed."
+            remedy = f"End the text with {text}, or put a column's name in `backquotes`."
+        elif text in "‘’“”":
+            problem = f"A formula cannot hold the curly quotation mark {text}."
+            remedy = 'Put text in straight ones, as in I(g == "a"), and a name in `backquotes`.'
         elif kind == "other":
             problem = f"A formula cannot hold the sign {quoted(text)}."
             remedy = "Join terms with + - : * or ^, and put an unusual column name in `backquotes`."
@@ -251,3 +304,14 @@ class _Parser:
             problem = f"A sign is missing before {quoted(text)}."
             remedy = "Join terms with +. Write a product as I(2 * x), and a name with spaces in `backquotes`."
         return FormulaError("syntax", problem, remedy, span)
+
+
+def _unescaped(escape: re.Match[str], start: int) -> str:
+    """`start` is where the text that holds the escape begins in the formula."""
+    if len(code := escape[1]) > 1:
+        return chr(int(code[1:], 16))
+    if code not in _ESCAPED:
+        problem = f"{quoted(escape[0])} has no meaning in quoted text."
+        span = start + escape.start(), start + escape.end()
+        raise FormulaError("syntax", problem, "Write a backslash as \\\\.", span)
+    return _ESCAPED[code]

@@ -12,6 +12,7 @@ from core.regression.names import Names
 from core.regression.syntax import (
     Call,
     Chain,
+    Comparison,
     Dot,
     FormulaError,
     Group,
@@ -20,6 +21,9 @@ from core.regression.syntax import (
     Number,
     Signed,
     Span,
+    Text,
+    misplaced_comparison,
+    misplaced_text,
     quote,
     spelling,
     ungrouped,
@@ -48,6 +52,7 @@ class Variable:
     expression: Expression = field(compare=False)
     role: Role = field(compare=False, default=Role.NUMBER)
     degree: int = field(compare=False, default=1)
+    argument: str = field(compare=False, default="")  # A factor's column or expression, as spelled.
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,10 @@ class Algebra:
             case Name():
                 column = self._names.find(node.name, node.span)
                 return self._singles([self._column(column, spelling(self._text, node), node)])
+            case Text():
+                raise misplaced_text(node.span)
+            case Comparison():
+                raise misplaced_comparison(node.span)
             case Call():
                 return self._call(node, adding)
         return self._chain(node, adding)
@@ -205,11 +214,14 @@ class Algebra:
         label = spelling(self._text, call)
         if call.function == "poly":
             return self._singles([self._poly(label, call)])
-        if call.function not in ("factor", "as.factor", "offset"):
+        if call.function not in ("I", "factor", "as.factor", "offset"):
             return self._singles([make_variable(label, call, read_expression(call, self._names))])
-        inner = read_expression(arguments(call, "x")["x"], self._names)
-        if call.function != "offset":
-            return self._singles([make_variable(label, replace(call, function="factor"), inner, Role.FACTOR)])
+        inner = read_expression(argument := arguments(call, "x")["x"], self._names)
+        if call.function == "I" and not inner.logical:
+            return self._singles([make_variable(label, call, inner)])
+        if call.function != "offset":  # As in R, a comparison is a factor.
+            factor = make_variable(label, replace(call, function="factor"), inner, Role.FACTOR)
+            return self._singles([replace(factor, argument=spelling(self._text, argument))])
         if not adding:
             problem = f"{quoted(label)} cannot be removed or subtracted with a minus sign."
             raise FormulaError(
@@ -237,7 +249,7 @@ class Algebra:
 
     def _column(self, column: Column, label: str, node: Node) -> Variable:
         role = Role.FACTOR if column.kind is Kind.TEXT else Role.NUMBER
-        return make_variable(label, node, column_expression(column), role)
+        return replace(make_variable(label, node, column_expression(column), role), argument=label)
 
     def _singles(self, variables: Iterable[Variable]) -> _Terms:
         numbers = [self._numbers.setdefault(variable, len(self._numbers)) for variable in variables]

@@ -9,10 +9,10 @@ from core import limits
 from core.phrases import counted, quoted
 from core.regression.cells import Cells, Floats, Indices, named_rows
 from core.regression.expressions import Expression
+from core.regression.levels import LOGICAL_LEVELS, level_name
 from core.regression.rows import Sample
 from core.regression.syntax import FormulaError
 from core.regression.terms import Variable, too_wide
-from core.table import Column, Kind
 
 _CENTER_FROM = 1_000  # About this many rows are enough to find a value near the middle.
 
@@ -25,9 +25,8 @@ class Quantity:
     expression: Expression = field(compare=False)
     exponent: int = field(compare=False)
     center: float = field(compare=False)  # In those units.
-    cancellation: float = field(
-        compare=False
-    )  # How much subtracting `center` magnifies rounding in the data.
+    # How much subtracting `center` magnifies rounding in the data.
+    cancellation: float = field(compare=False)
     spread: float = field(compare=False)  # The range.
     sample: Sample = field(compare=False)
     _nodes: dict[int, tuple[float, ...]] = field(compare=False, default_factory=dict)
@@ -64,9 +63,8 @@ class Factor:
     key: str
     expression: Expression = field(compare=False)
     levels: tuple[str, ...] = field(compare=False)
-    numbers: Floats = field(
-        compare=False
-    )  # The lowest value of each level that is a number. These come first.
+    # The lowest value of each level that is a number. These come first.
+    numbers: Floats = field(compare=False)
     text_levels: Indices = field(compare=False)  # The level of each of the column's texts.
 
     def codes(self, cells: Cells) -> Indices:
@@ -105,11 +103,9 @@ def finite_values(expression: Expression, variable: Variable, sample: Sample) ->
     values = expression.values(Cells(sample.rows))
     if not (finite := np.isfinite(values)).all():
         rows = sample.rows[~finite]
-        column = expression.columns[0]
-        problem = (
-            f"{quoted(variable.label)} has no finite value in {named_rows(rows)}. "
-            f"In row {rows[0] + 1}, {quoted(column.name)} is {Cells(rows).numbers(column)[0]:g}."
-        )
+        problem = f"{quoted(variable.label)} has no finite value in {named_rows(rows)}."
+        for column in expression.numeric[:1]:
+            problem += f" In row {rows[0] + 1}, {quoted(column.name)} is {Cells(rows).numbers(column)[0]:g}."
         remedy = (
             "A logarithm needs values above 0, a square root 0 or above, and a divisor cannot be 0. "
             "Change the formula, correct the cells, or leave those rows out."
@@ -145,6 +141,9 @@ def measure_factor(variable: Variable, sample: Sample) -> Factor:
     expression, cells = variable.expression, Cells(sample.rows)
     column = expression.column
     numbers, present = np.empty(0), np.empty(0, bool)
+    if expression.logical:  # As in R, it has both levels even if one never occurs.
+        finite_values(expression, variable, sample)
+        return Factor(expression.key, expression, LOGICAL_LEVELS, np.arange(2.0), np.empty(0, np.intp))
     if column is None:
         numbers = np.unique(finite_values(expression, variable, sample))
     elif column.numbers is not None:
@@ -156,8 +155,7 @@ def measure_factor(variable: Variable, sample: Sample) -> Factor:
     if count > limits.DESIGN_COLUMNS:
         what = f"{quoted(variable.label)} has {count:,} levels, and each needs a column"
         raise too_wide(what, f"Remove it, or take it out of a dot with - {variable.label}.", variable.span)
-    # As in R, numbers that agree to 15 digits, such as 0.3 and 0.1 + 0.2, are one level.
-    lowest = {_level_name(number, column): number for number in numbers[::-1].tolist()}
+    lowest = {level_name(number, column): number for number in numbers[::-1].tolist()}
     levels, numbers = list(lowest)[::-1], np.array(list(lowest.values())[::-1])
     levels += [column.texts[code] for code in np.flatnonzero(present)] if column else []
     if len(levels) == 1:
@@ -193,9 +191,3 @@ def length(values: Floats) -> float:
     """The Euclidean length, even where the squares would overflow or underflow."""
     largest = float(np.abs(values).max())
     return largest * float(np.linalg.norm(values / largest)) if 0 < largest < math.inf else largest
-
-
-def _level_name(number: float, column: Column | None) -> str:
-    if column and column.kind is Kind.DATE and number.is_integer() and abs(number) < 1e7:
-        return str(np.datetime64(int(number), "D"))
-    return str(int(number)) if number.is_integer() and abs(number) <= 2**53 else f"{number:.15g}"

@@ -1,6 +1,6 @@
-"""The terms that a search chooses among, what each needs, and the formula for a choice of them."""
+"""The terms that a search chooses among, and what each needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -10,6 +10,7 @@ import numpy as np
 from core import limits
 from core.phrases import clipped, listed, quoted
 from core.regression.cells import Mask
+from core.regression.coding import Level
 from core.regression.design import Design, DesignTerm
 from core.regression.formula import read_formula
 from core.regression.names import Names, nearest
@@ -26,21 +27,25 @@ class Choice:
     label: str
     term: DesignTerm
     columns: tuple[int, ...]
-    marks: frozenset[object]  # Its variables and levels. It needs each choice whose marks are among these.
+    levels: frozenset[Level] = frozenset()
+
+    @property
+    def marks(self) -> frozenset[object]:
+        """Its variables and levels. It needs each choice whose marks are among these."""
+        return self.term.variables | self.levels
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
     design: Design
     choices: tuple[Choice, ...]
-    split: bool
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(choice.label for choice in self.choices)
 
-    def named(self, subset: Mask) -> tuple[str, ...]:
-        return tuple(self.choices[index].label for index in np.flatnonzero(subset))
+    def chosen(self, subset: Mask) -> list[Choice]:
+        return [self.choices[index] for index in np.flatnonzero(subset)]
 
     def rules(self, keep: Iterable[str], names: Names) -> Rules:
         """Raises FormulaError if something to keep is not a candidate."""
@@ -56,21 +61,9 @@ class Candidates:
         kept = [index for text in keep for index in self._meant(text, names)]
         return Rules(term_of, needs, np.logical_or.reduce(needs[kept]), self.design.rounding)
 
-    def formula(self, subset: Mask) -> str:
-        """Empty if the subset has only some of a factor's columns, which a formula cannot say."""
-        formula = self.design.formula
-        chosen = [self.choices[index] for index in np.flatnonzero(subset)]
-        terms = list({choice.term.label: choice.term for choice in chosen}.values())
-        whole = sum(len(choice.columns) for choice in chosen) == sum(len(term.columns) for term in terms)
-        if self.split and (not whole or self._recoded.intersection(term.label for term in terms)):
-            return ""
-        # After x:z, R would code x:f as if x were in the model too.
-        terms.sort(key=lambda term: (len(term.variables) > 1, len(term.variables) > 1 and -len(term.factors)))
-        right = [term.label for term in terms] + [offset.label for offset in formula.offsets]
-        return f"{formula.response.label} ~ {' + '.join(['0'] * (not formula.intercept) + right) or '1'}"
-
     @cached_property
-    def _recoded(self) -> set[str]:
+    def leaning(self) -> set[str]:
+        """The terms whose columns are not what they would be in a subset's own formula."""
         return {term.label for term in _leaning_on_others(self.design)}
 
     def _meant(self, text: str, names: Names) -> list[int]:
@@ -101,15 +94,23 @@ def find_candidates(design: Design, split: bool) -> Candidates:
     choices = []
     for term in design.terms:
         if not (split and term.factors):
-            choices.append(Choice(term.label, term, tuple(term.columns), term.variables))
+            choices.append(Choice(term.label, term, tuple(term.columns)))
             continue
-        by_levels: dict[frozenset[object], list[int]] = {}
-        for index in term.columns:
-            by_levels.setdefault(frozenset(design.columns[index].levels), []).append(index)
-        for levels, columns in by_levels.items():
-            label = " + ".join(design.names[index] for index in columns)
-            choices.append(Choice(label, term, tuple(columns), term.variables | levels))
-    return Candidates(design, tuple(choices), split)
+        named = [(design.names[index], design.columns[index].levels) for index in term.columns]
+        for label, levels, places in by_levels(named):
+            choices.append(Choice(label, term, tuple(term.columns[place] for place in places), levels))
+    return Candidates(design, tuple(choices))
+
+
+def by_levels(
+    columns: Sequence[tuple[str, Iterable[Level]]],
+) -> Iterator[tuple[str, frozenset[Level], list[int]]]:
+    """Groups a term's named columns by their levels. Each group has a label, the levels, and its places."""
+    groups: dict[frozenset[Level], list[int]] = {}
+    for place, (_, levels) in enumerate(columns):
+        groups.setdefault(frozenset(levels), []).append(place)
+    for shared, places in groups.items():
+        yield " + ".join(columns[place][0] for place in places), shared, places
 
 
 def _leaning_on_others(design: Design) -> list[DesignTerm]:
@@ -121,11 +122,10 @@ def _leaning_on_others(design: Design) -> list[DesignTerm]:
         {frozenset()} if design.formula.intercept else set()
     )
     leaning = []
-    for term, spelled in zip(design.terms, design.formula.terms, strict=True):
-        keys = {variable.label: variable.key for variable in spelled.variables}
+    for term in design.terms:
         held = {pair for index in term.columns for pair in design.columns[index].levels}
         if any(
-            (f, 0) not in held and term.variables - {keys[label]} not in margins for label, f in term.factors
+            (f, 0) not in held and term.variables - {v.key} not in margins for v, f in term.factors.items()
         ):
             leaning.append(term)
     return leaning
@@ -140,7 +140,7 @@ def _self_contained(design: Design) -> Design:
     for term in design.terms:
         own: dict[Product, str] = {design.columns[index]: design.names[index] for index in term.columns}
         if term in leaning:
-            every = [[(factor, level) for level in range(len(factor.levels))] for _, factor in term.factors]
+            every = [[(f, level) for level in range(len(f.levels))] for f in term.factors.values()]
             for rest, levels in product({c._replace(levels=()): None for c in own}, product(*every)):
                 name = f"{term.label} at {', '.join(factor.levels[level] for factor, level in levels)}"
                 own.setdefault(rest._replace(levels=tuple(sorted(set(levels)))), name)

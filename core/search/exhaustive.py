@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
+from core.regression.least_squares import r_factor
 from core.search.nodes import plant
-from core.search.problem import Problem, project_out, r_factor, squared_lengths
+from core.search.problem import Problem, project_out, squared_lengths
 from core.search.shortlist import STEP_ERROR, Shortlist
 from core.search.stepwise import forward
 from core.search.tree import STACK_ENTRIES, Tree

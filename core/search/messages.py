@@ -31,9 +31,7 @@ def too_many_columns(width: int, design: Design) -> FormulaError:
         f"An exhaustive search is limited to {limits.EXHAUSTIVE_COLUMNS} columns, "
         f"and these terms make {width:,}."
     )
-    remedy = "Use fewer terms, or a forward or backward search."
-    if len((widest := max(design.terms, key=lambda term: len(term.columns))).columns) > 1:
-        remedy += f" {quoted(widest.label)} alone takes {len(widest.columns):,}."
+    remedy = f"Use fewer terms, or a forward or backward search.{design.widest_note}"
     return FormulaError("limit", problem, remedy)
 
 

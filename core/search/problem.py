@@ -128,11 +128,6 @@ def project_out(stack: Floats, noise: Floats, count: int, tick: Tick, measured: 
     return independent
 
 
-def r_factor(matrices: Floats) -> Floats:
-    """R of a matrix, or of each in a stack."""
-    return np.asarray(np.linalg.qr(matrices, mode="r"))
-
-
 def squared_lengths(vectors: Floats) -> Floats:
     lengths: Floats = np.einsum("...i,...i->...", vectors, vectors)
     return lengths

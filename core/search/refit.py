@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
-from core.regression.least_squares import solve
-from core.search.problem import Problem, r_factor, unit_rows
+from core.regression.least_squares import r_factor, solve
+from core.search.problem import Problem, unit_rows
 from core.work import Tick, part
 
 # With no smaller pivot than this, no column is aliased, and the slower test of rank is skipped.

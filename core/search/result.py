@@ -9,7 +9,7 @@ class Subset(Record, frozen=True):
 
     size: int  # Estimated coefficients besides the intercept.
     terms: tuple[str, ...]
-    formula: str  # Fits to the same RSS on the same rows; empty if no formula can say it.
+    formula: str  # Fits to the same RSS on the same rows.
     rss: float
     bic: float
     aic: float

@@ -11,20 +11,23 @@ from core.criteria import adjusted_r2, aic, mallows_cp
 from core.findings import Finding
 from core.fit import exact, gaussian_deviance, penalty
 from core.regression.cells import Floats, Indices
+from core.regression.coding import coded_columns
 from core.regression.design import Design
-from core.regression.fitting import subset_design
+from core.regression.fitting import designer_for, subset_design, usable_formula
 from core.regression.folds import assign_folds, fold_positions
 from core.regression.formula import read_formula
 from core.regression.least_squares import solve
-from core.regression.model import _EXACT, Model, fit_model
+from core.regression.model import EXACT, Model, fit_model
 from core.regression.names import Names
 from core.regression.syntax import FormulaError
+from core.regression.terms import Role
 from core.search import messages
-from core.search.candidates import Candidates, find_candidates
+from core.search.candidates import Candidates, by_levels, find_candidates
 from core.search.engine import Plan, Search
 from core.search.refit import Fitted
 from core.search.result import Picks, SearchResult, Subset
 from core.search.validation import validate
+from core.search.writing import write_formula
 from core.table import Table
 from core.work import Cancelled, InputError, Tick, part, unwatched
 from core.worksheet import Folds, Method, SearchSettings, Weights
@@ -39,15 +42,21 @@ _CRITERIA: dict[str, tuple[str, Callable[[Subset], float | None]]] = {
 }
 
 
-def candidate_terms(table: Table, formula: str, split_factors: bool) -> tuple[str, ...]:
-    """Empty if the formula cannot be used."""
+def candidate_terms(table: Table, text: str, split_factors: bool) -> tuple[str, ...]:
+    """Empty if the formula cannot be read. Quick enough for each edit, as it measures only the factors."""
     try:
-        if not split_factors:  # Then the rows need not be read.
-            return tuple(term.label for term in read_formula(formula, Names(table)).terms)
-        design, _ = subset_design(table, formula, None)
-        return find_candidates(design, split_factors).labels if design else ()
+        formula = read_formula(text, Names(table))
+        if not split_factors or all(variable.role is not Role.FACTOR for variable in formula.predictors):
+            return tuple(term.label for term in formula.terms)
+        formula = usable_formula(text, table)
+        coded = coded_columns(formula, designer_for(formula, table, None).factors(formula))
     except FormulaError:
         return ()
+    labels: list[str] = []
+    for term, columns in zip(formula.terms, coded, strict=True):
+        groups = by_levels([(column.name, column.levels) for column in columns])
+        labels += (label if levels else term.label for label, levels, _ in groups)
+    return tuple(labels)
 
 
 def run_search(
@@ -113,7 +122,7 @@ class _Run:
             triangle = design.triangle(None, part(self._tick, 0, reading))
         full, s2 = self._full_model(design, triangle)
         # An exact subset keeps about as much round-off as the exact full model does.
-        round_off = max(_EXACT * design.target.size, 0 if s2 else 10 * full.solution.residual)
+        round_off = max(EXACT * design.target.size, 0 if s2 else 10 * full.solution.residual)
         plan = Plan(rules, settings.method, settings.best_only, self._most(design), round_off**2)
         search = Search(triangle, sample.n, plan, self._idle)
         self._check_smallest(search.smallest, design)
@@ -218,7 +227,8 @@ def _described(
     n, tss = design.sample.n, design.target.tss
     for fitted in found:
         tick(0)
-        p, rss, terms = fitted.p, fitted.rss, candidates.named(fitted.subset)
+        p, rss, chosen = fitted.p, fitted.rss, candidates.chosen(fitted.subset)
+        terms = tuple(choice.label for choice in chosen)
         size = p - design.formula.intercept
         if rss <= plan.exact:
             raise messages.exact_subset(
@@ -228,7 +238,7 @@ def _described(
         subset = Subset(
             size,
             terms,
-            candidates.formula(fitted.subset),
+            write_formula(candidates, chosen),
             rss,
             bic=float(deviance + penalty(p + 1, n)),
             aic=aic(float(deviance), p + 1),

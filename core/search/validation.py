@@ -1,14 +1,11 @@
 """Cross-validation of a search. It is repeated in each fold, so held-out rows never help to choose terms."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
-
 import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
-from core.regression.cross_validation import Validation, _pooled, _why_undetermined
+from core.regression.cross_validation import Validation, all_but_one, pooled, why_undetermined
 from core.regression.design import Design, shares
-from core.regression.least_squares import combined, solve
+from core.regression.least_squares import solve
 from core.regression.model import Model
 from core.search.engine import Plan, Search
 from core.search.refit import Fitted
@@ -29,17 +26,16 @@ def validate(
     errors, reasons = np.zeros((len(found), len(folds))), [""] * len(found)
     models: dict[bytes, Model] = {}
 
-    def why_undetermined(subset: Mask, training: Floats, held: Indices, tick: Tick) -> str:
+    def obstacle(subset: Mask, training: Floats, held: Indices, tick: Tick) -> str:
         if (key := subset.tobytes()) not in models:
             columns = np.flatnonzero(plan.rules.in_subset(subset)).tolist()
             models[key] = Model(design, whole, solve(whole, design.rounding, columns, tick))
         kept = models[key].solution.kept
         lost = np.setdiff1d(kept, solve(training, design.rounding, kept.tolist(), tick).kept)
-        return _why_undetermined(models[key], held, lost) if len(lost) else ""
+        return why_undetermined(models[key], held, lost) if len(lost) else ""
 
-    trainings = _all_but_one(parts, whole[:0], part(tick, 0, 0))
-    for fold, stage in enumerate(shares(part(tick, 0.05, 1), len(folds))):
-        training, held, ending = next(trainings), folds[fold], part(stage, 1, 1)
+    for fold, (training, stage) in enumerate(all_but_one(parts, whole[:0], part(tick, 0.05, 1))):
+        held, ending = folds[fold], part(stage, 1, 1)
         search = Search(training, design.sample.n - len(held), plan, stage)
         search.run(stage)
         own = search.results(ending)
@@ -50,24 +46,10 @@ def validate(
             doubtful = [fitted.subset] * (fitted.p < int(plan.rules.in_subset(fitted.subset).sum()))
             doubtful += [overall.subset] * (fitted.p < overall.p and not plan.best_only)
             for subset in doubtful:
-                reasons[index] = reasons[index] or why_undetermined(subset, training, held, ending)
+                reasons[index] = reasons[index] or obstacle(subset, training, held, ending)
             errors[index, fold] = np.hypot.reduce(parts[fold] @ fitted.contrast(whole.shape[1]), initial=0.0)
     sizes = np.array([len(held) for held in folds], float)
     return [
-        Validation(None, None, reason) if reason else _pooled(lengths, sizes)
+        Validation(None, None, reason) if reason else pooled(lengths, sizes)
         for lengths, reason in zip(errors, reasons, strict=True)
     ]
-
-
-def _all_but_one(parts: Sequence[Floats], outside: Floats, tick: Tick) -> Iterator[Floats]:
-    """For each fold in turn, the triangle of the others and of the rows `outside`."""
-
-    def merged(upper: Floats, lower: Floats) -> Floats:
-        tick(0)
-        return combined(upper, lower)
-
-    if half := len(parts) // 2:
-        yield from _all_but_one(parts[:half], reduce(merged, parts[half:], outside), tick)
-        yield from _all_but_one(parts[half:], reduce(merged, parts[:half], outside), tick)
-    else:
-        yield outside

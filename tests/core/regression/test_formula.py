@@ -138,6 +138,7 @@ def test_a_formula_just_within_the_limits_is_fitted(fit, twelve, right):
 
 PIECES = (
     "y x1 x2 g w zinc . 0 1 2 .5 1e999 + - * / : ^ ** %in% ( ) , ~ = ` I( log( exp( poly( factor( offset( raw"
+    " == != < >= 'a' '2' '"
 )
 piece = st.sampled_from(PIECES.split())
 mutated = st.builds(
@@ -148,9 +149,9 @@ mutated = st.builds(
     piece | st.text(max_size=1),
 )
 well_formed = st.recursive(
-    st.sampled_from(["y", "x1", "x2", "g", "w", "zinc", ".", "0", "1", "2"]),
+    st.sampled_from(["y", "x1", "x2", "g", "w", "zinc", ".", "0", "1", "2", "'a'", "'2'"]),
     lambda inner: (
-        st.builds("({}{}{})".format, inner, st.sampled_from("++-*/:^"), inner)
+        st.builds("({}{}{})".format, inner, st.sampled_from([*"++-*/:^<", "==", "!="]), inner)
         | st.builds(
             "{}({})".format, st.sampled_from(["I", "log", "exp", "poly", "factor", "offset", "-"]), inner
         )

@@ -135,7 +135,7 @@ def test_an_exhaustive_search_equals_brute_force(seed):
 @given(seeds, st.sampled_from(Method), st.booleans())
 def test_a_subsets_formula_gives_its_figures(seed, method, split):
     case = random_case(seed)
-    subsets = [s for s in case.search(method=method, split_factors=split).by_size if s.formula or not split]
+    subsets = case.search(method=method, split_factors=split).by_size
     candidates = [FormulaCandidate(s.size, formula=s.formula) for s in subsets]
     fits = fit_formulas(case.table, candidates, Weights("w")).fits
     for subset in subsets:

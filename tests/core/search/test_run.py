@@ -93,12 +93,19 @@ def test_a_factor_moves_whole_unless_it_is_split(credit):
     whole = search(credit, "Balance ~ Ethnicity")
     assert [subset.size for subset in whole.by_size] == [0, 2]
     split = search(credit, "Balance ~ Ethnicity", split_factors=True)
-    assert [subset.formula for subset in split.by_size] == ["Balance ~ 1", "", "Balance ~ Ethnicity"]
+    assert [subset.formula for subset in split.by_size] == [
+        "Balance ~ 1",
+        'Balance ~ I(Ethnicity == "Asian")',
+        "Balance ~ Ethnicity",
+    ]
 
 
 def test_a_split_interaction_needs_its_own_level(credit):
     result = search(credit, "Balance ~ Age * Ethnicity", split_factors=True, keep=("Age:EthnicityAsian",))
     assert result.by_size[0].terms == ("Age", "EthnicityAsian", "Age:EthnicityAsian")
+    assert (
+        result.by_size[0].formula == 'Balance ~ Age + I(Ethnicity == "Asian") + Age:I(Ethnicity == "Asian")'
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,77 @@
+"""Writes the formula that fits just the columns of a subset."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from core.regression.coding import Level
+from core.regression.levels import LOGICAL_LEVELS
+from core.regression.syntax import quote_text
+from core.regression.terms import Role, Variable
+from core.search.candidates import Candidates, Choice
+
+
+def write_formula(candidates: Candidates, chosen: Sequence[Choice]) -> str:
+    """A whole term keeps its spelling. Part of one is written level by level, as in I(g == "a")."""
+    formula = candidates.design.formula
+    apart = _written_apart(candidates, chosen)
+    present = {frozenset[object](), *(choice.marks for choice in chosen)}
+    places: dict[str, tuple[bool, bool, int]] = {}
+    for choice in chosen:
+        term = choice.term
+        label = term.label
+        if by_level := term.label in apart:
+            label = _by_level(choice, formula.intercept and _has_margins(choice, present))
+        # After x:z, R would code x:f as if x were in the model too.
+        places[label] = (True, by_level, -len(term.factors)) if len(term.variables) > 1 else (False, False, 0)
+    right = sorted(places, key=places.__getitem__) + [offset.label for offset in formula.offsets]
+    return f"{formula.response.label} ~ {' + '.join(['0'] * (not formula.intercept) + right) or '1'}"
+
+
+def _written_apart(candidates: Candidates, chosen: Sequence[Choice]) -> set[str]:
+    """The terms whose own spelling would make other columns, and all that share a factor with those."""
+    terms = {choice.term.label: choice.term for choice in chosen}
+    held = {index for choice in chosen for index in choice.columns}
+    found = {
+        label for label, term in terms.items() if label in candidates.leaning or not held >= set(term.columns)
+    }
+    apart: set[str] = set()
+    while found != apart:
+        apart = found
+        factors = {factor for label in apart for factor in terms[label].factors.values()}
+        found = {label for label, term in terms.items() if factors.intersection(term.factors.values())}
+    return apart
+
+
+def _has_margins(choice: Choice, present: set[frozenset[object]]) -> bool:
+    """Whether the subset also holds this choice without any of its factors, one or several."""
+    own = [
+        {variable.key, *(level for level in choice.levels if level[0] == factor)}
+        for variable, factor in choice.term.factors.items()
+    ]
+    return all(
+        choice.marks.difference(*dropped) in present
+        for count in range(1, len(own) + 1)
+        for dropped in combinations(own, count)
+    )
+
+
+def _by_level(choice: Choice, has_margins: bool) -> str:
+    """Without its margins a comparison would get a column for FALSE too, so it is made a number."""
+    parts = []
+    for variable in choice.term.spelled:
+        if variable.role is not Role.FACTOR:
+            parts.append(variable.label)
+            continue
+        for level in sorted(choice.levels):
+            if level[0] == choice.term.factors[variable]:
+                comparison = _comparison(variable, level)
+                parts.append(f"I({comparison})" if has_margins else f"I(1 * ({comparison}))")
+    return ":".join(parts)
+
+
+def _comparison(variable: Variable, level: Level) -> str:
+    factor, index = level
+    name = factor.levels[index]
+    if not variable.expression.logical:
+        return f"{variable.argument} == {quote_text(name)}"
+    return variable.argument if name == LOGICAL_LEVELS[True] else f"({variable.argument}) == 0"
