@@ -49,8 +49,8 @@ def signed(value: Decimal | float) -> str:
     return show(fixed(value), signed=True)
 
 
-def percent(fraction: Decimal) -> str:
-    rounded = fixed(100 * fraction, 1)
+def percent(fraction: Decimal, places: int = 1) -> str:
+    rounded = fixed(100 * fraction, places)
     return "more than 99.9%" if rounded == 100 and fraction < 1 else f"{show(rounded)}%"
 
 

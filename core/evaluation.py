@@ -123,7 +123,9 @@ def _fit_to_data(sheet: Worksheet, tick: Tick) -> tuple[Table | None, DataFits |
     from core.regression.fitting import fit_formulas
 
     data = fit_formulas(table, formulas, sheet.data.weights, tick)
-    return table, data, (*data.findings, *table.findings)
+    # What the reader noticed about a column that no model uses is left to the Data tab.
+    used = {"", *(column.name for model in data.models.values() for column in model.design.formula.columns)}
+    return table, data, (*data.findings, *(f for f in table.findings if f.column in used))
 
 
 def _check_names(sheet: Worksheet) -> list[Finding]:

@@ -67,7 +67,7 @@ class Table:
         rows: int,
         left_out: tuple[int, ...] = (),
         findings: tuple[Finding, ...] = (),
-        layout: Layout = Layout(),  # noqa: B008
+        layout: Layout = Layout(),
         sheets: tuple[str, ...] = (),
     ) -> None:
         self.columns = columns

@@ -1,6 +1,6 @@
 """How an action fails, and how slow work reports progress and is stopped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 # Slow work calls this with the share done, 0 to 1, at least every 100 ms. It may raise Cancelled.
 Tick = Callable[[float], None]
@@ -21,3 +21,8 @@ def unwatched(done: float) -> None:
 def part(tick: Tick, start: float, end: float) -> Tick:
     """A tick for one stage, which fills the span from `start` to `end` of the whole."""
     return lambda done: tick(start + (end - start) * done)
+
+
+def shares(tick: Tick, count: int) -> Iterator[Tick]:
+    """Ticks for equal stages."""
+    return (part(tick, index / count, (index + 1) / count) for index in range(count))

@@ -29,7 +29,7 @@ class DataSource(QObject):
         self._document, self._banner = document, banner
         self._sources: dict[str, Path | str] = {}  # By the table's digest, so that they follow undo.
         self.unread: tuple[Path | str, Layout] | None = None  # The last source, if it failed.
-        commands.open_data.triggered.connect(lambda: self._choose(Layout()))
+        commands.open_data.triggered.connect(self._choose)
         commands.paste_table.triggered.connect(lambda: self.read(QGuiApplication.clipboard().text()))
         commands.reload_data.triggered.connect(self._reload)
         document.opened.connect(self._forget)
@@ -45,19 +45,20 @@ class DataSource(QObject):
             layout = self.unread[1] if self.unread else data.layout if data else Layout()
             self.read(source, replace(Layout() if "sheet" in changes else layout, **changes))
 
-    def read(self, source: Path | str, layout: Layout = Layout()) -> None:
+    def read(self, source: Path | str, layout: Layout = Layout(), again: bool = False) -> None:
+        """New data replace an untouched example. Reading `again` keeps its models, as it does anyone's."""
         from core.files.data import reread_data
 
         if self._document.is_locked:
             self._banner.tell("An exercise's inputs are locked. Start a new comparison to use other data.")
             return
-        old = self._document.sheet.own().data
-        work = partial(reread_data, old, source, layout)
+        sheet = self._document.sheet if again else self._document.sheet.own()
+        work = partial(reread_data, sheet.data, source, layout)
         result = self._banner.attempt("Reading the table", work, partial(self._fail, source, layout))
         if result:
             data, dropped = result
             self.unread, self._sources[data.digest] = None, source
-            self._document.edit("reading the table", partial(_with_table, data))
+            self._document.edit("reading the table", lambda _: _with_table(sheet, data))
             if dropped:
                 self._banner.tell(" ".join(f"{f.problem} {f.remedy}" for f in dropped), "caution")
         self.tried.emit()
@@ -69,22 +70,21 @@ class DataSource(QObject):
         marks = decimal_buttons(lambda mark: self.change_layout(decimal=mark))
         return marks if isinstance(error, AmbiguousDecimal) else ()
 
-    def _choose(self, layout: Layout) -> None:
+    def _choose(self) -> None:
         if path := dialogs.file_to_open(self._banner, "Choose a data file", TABLES):
-            self.read(path, layout)
+            self.read(path)
 
     def _reload(self) -> None:
         if data := self._document.sheet.data:
             source = self._sources.get(data.digest)
-            if isinstance(source, Path) and source.exists():
-                self.read(source, data.layout)
-            else:
-                self._choose(data.layout)
+            if not (isinstance(source, Path) and source.exists()):
+                source = dialogs.file_to_open(self._banner, f"Where is {data.name} now?", TABLES)
+            if source:
+                self.read(source, data.layout, again=True)
 
     def _forget(self) -> None:
         self._sources, self.unread = {}, None
 
 
-def _with_table(data: Data, sheet: Worksheet) -> Worksheet:
-    sheet = sheet.own()
+def _with_table(sheet: Worksheet, data: Data) -> Worksheet:
     return sheet.edited(data=data, candidates=tuple(c for c in sheet.candidates if not is_blank(c)))

@@ -88,7 +88,8 @@ def _check_x_display() -> None:
     display = os.environ.get("DISPLAY")
     if not display:
         raise InputError(
-            "There is no display to open the window on. Start it from a desktop, connect with ssh -X, or install "
+            "There is no display to open the window on. Start it from a desktop, "
+            "connect with ssh -X, or install "
             f"a virtual display (sudo apt-get install xvfb) and use xvfb-run. {_WITHOUT_WINDOW}"
         )
     xcb = ctypes.CDLL("libxcb.so.1")

@@ -64,7 +64,7 @@ class TermsPlot:
     @cached_property
     def span(self) -> tuple[int, int]:
         low = min(self.what_if.first_n, self.what_if.pair.n)
-        return low, round(max(*self._held, 2 * low) * (6 if self.is_log else 2.2))
+        return low, round(max(*self._held, 2 * low) * (3 if self.is_log else 2.2))
 
     def position(self, n: float) -> float:
         return log10(n) if self.is_log else n
@@ -127,7 +127,8 @@ class TermsPlot:
         if len("".join(names)) > _AXIS_NAMES_LENGTH:
             names = ["C", "S"]
         values = [0, *(value for curve in curves for value in curve.y)]
-        y = axis_around("BIC({}) − BIC({})".format(*names), values, margin=0.15, ticks=9)
+        values.append(max(values) + (max(values) - min(values)) / 15)  # Headroom for the names of the sides.
+        y = axis_around("BIC({}) − BIC({})".format(*names), values, margin=0.12, ticks=9)
         actual = self.position(pair.n)
         labels = [label_at(f"your n = {show(pair.n)}", Ink.ACCENT, actual, y.low)]
         dots: tuple[Dots, ...] = ()

@@ -8,13 +8,13 @@ import numpy as np
 
 from core.phrases import clipped, listed, quoted
 from core.regression.cells import Cells, Floats, Indices, named_rows
-from core.regression.design import blocks, shares, triangles
+from core.regression.design import blocks, triangles
 from core.regression.fitting import DataFits
 from core.regression.folds import assign_folds, fold_positions
 from core.regression.least_squares import combined, solve
 from core.regression.model import Model
 from core.regression.variables import length
-from core.work import Tick, part, unwatched
+from core.work import Tick, part, shares, unwatched
 from core.worksheet import Folds
 
 # Closer to 1 than this, a leverage has too few digits to divide by 1 − h, so the model is refitted.

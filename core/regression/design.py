@@ -29,7 +29,7 @@ from core.regression.variables import (
     measure_quantity,
     middle,
 )
-from core.work import Tick, part, unwatched
+from core.work import Tick, part, shares, unwatched
 
 INTERCEPT = "(Intercept)"
 # Up to here each model is factored alone, so that not even its last digit depends on the other candidates.
@@ -156,11 +156,6 @@ def triangles(
         for design, stage in zip(designs, shares(tick, len(designs)), strict=True):
             stages = zip(subsets, shares(part(stage, 0, 0.9), len(subsets)), strict=True)
             yield [design.triangle(subset, step) for subset, step in stages], part(stage, 0.9, 1)
-
-
-def shares(tick: Tick, count: int) -> Iterator[Tick]:
-    """Ticks for equal stages."""
-    return (part(tick, index / count, (index + 1) / count) for index in range(count))
 
 
 class Designer:

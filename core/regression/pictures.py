@@ -12,7 +12,7 @@ from core.regression.terms import Role
 from core.table import Kind
 from core.work import Tick, part, unwatched
 
-MOST_POINTS = 5_000
+MOST_POINTS = 2_500
 _EXTREMES = 100  # Points kept at each end of each axis.
 _GRID_POINTS = 300
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from core.regression.cells import Floats, Indices, Mask
 from core.regression.cross_validation import Validation, all_but_one, pooled, why_undetermined
-from core.regression.design import Design, shares
+from core.regression.design import Design
 from core.regression.least_squares import solve
 from core.regression.model import Model
 from core.search.engine import Plan, Search
 from core.search.refit import Fitted
-from core.work import Tick, part
+from core.work import Tick, part, shares
 
 
 def validate(

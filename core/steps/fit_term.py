@@ -29,11 +29,14 @@ def describe(pair: BicDifference) -> Step:
     return _from_likelihoods(pair) if pair.ratio is None else _from_ratio(pair, pair.ratio)
 
 
-def change_in_rss(pair: BicDifference, ratio: Decimal) -> Text:
+def change_in_rss(pair: BicDifference, ratio: Decimal, places: int = 1) -> Text:
     if ratio == 1:
         return say("{} leaves RSS as it is", pair.larger.name)
     return say(
-        "{} {} RSS by {}", pair.larger.name, "lowers" if ratio < 1 else "raises", percent(abs(1 - ratio))
+        "{} {} RSS by {}",
+        pair.larger.name,
+        "lowers" if ratio < 1 else "raises",
+        percent(abs(1 - ratio), places),
     )
 
 

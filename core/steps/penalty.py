@@ -46,7 +46,10 @@ def _break_even(pair: BicDifference) -> Text:
     added = counted(pair.delta_k, "more parameter")
     if pair.ratio is None or pair.break_even_ratio is None:
         return say("At this *n*, {} must raise the log-likelihood by {}.", added, plain(pair.penalty / 2))
-    change, needed = change_in_rss(pair, pair.ratio), percent(1 - pair.break_even_ratio)
+    # In a close call, the two percentages get enough decimals to differ.
+    gained, asked = 1 - pair.ratio, 1 - pair.break_even_ratio
+    places = next((d for d in range(1, 10) if percent(gained, d) != percent(asked, d)), 1)
+    change, needed = change_in_rss(pair, pair.ratio, places), percent(asked, places)
     return say("{}; at this *n*, {} must lower it by {}.", change, added, needed)
 
 

@@ -65,13 +65,13 @@ def typing(field, keys="123456789" * 10):
 
 def repaints(folder):
     session = Session(folder)
-    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
     from PySide6.QtTest import QTest
 
     from core.files.data import read_data
     from core.saved import SavedWork
     from core.table import Layout
-    from core.worksheet import FormulaCandidate, Worksheet
+    from core.worksheet import FormulaCandidate, SearchSettings, Worksheet
     from tests.sheets import typed
 
     for count in (2, 8):
@@ -92,6 +92,17 @@ def repaints(folder):
         edit = session.find(name).textEdited.emit
         edits = (partial(edit, f"{formula(digit)} + I(x{x}^{d})") for x in range(1, 20) for d in (2, 3))
         report(f"Edited formula, 10,000 rows, {tab} tab", session, edits)
+
+    data = read_data(write_table(folder / "t.csv", 300, 91), Layout())
+    session.window.files.show(SavedWork(Worksheet(data=data, search=SearchSettings("y ~ ."))))
+    session.time(partial(session.window.tabs.turn_to, "Subset search"))
+    times = []
+    for _ in range(5):
+        session.find("Search").click()
+        QTimer.singleShot(1500, (loop := QEventLoop()).quit)
+        loop.exec()
+        times.append(session.time(session.find("Cancel the search").click)[0])
+    print(f"Cancel of a 90-column search to its result on screen: at most {max(times):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def _table(left_out=(), kinds=None, **columns):
 
 
 def _columns_in(name):
-    header, *rows = csv.reader((DATA / name).read_text().splitlines())
+    header, *rows = csv.reader((DATA / name).read_text("utf-8").splitlines())
     cells = [[None if c == "NA" else c if c.isalpha() else float(c) for c in row] for row in rows]
     return dict(zip(header, map(list, zip(*cells, strict=True)), strict=True))
 
