@@ -8,7 +8,7 @@ from core.calculator import calculate
 from core.criteria_table import CriteriaTable
 from core.fit import Fit, exact, gaussian_deviance, ln
 from core.numbers import NumberError, read_number, readings
-from core.phrases import listed, short_name
+from core.phrases import short_name
 from core.report.blocks import Grid, amount
 
 LEGEND = "F = n ln(RSS / n), D = F + n (ln 2π + 1), q = n s² / RSS; p counts coefficients with the intercept."
@@ -89,7 +89,7 @@ def identify(text: str, fit: Fit, table: CriteriaTable) -> str:
         return f"That {error}." if text.strip() else ""
     for other in (fit, *(f for f in table.fits if f is not fit)):
         if found := [c.program for c in (*CONVENTIONS, *_LOOKALIKES) if _gives(c, other, table, text)]:
-            return f"For {short_name(other.name)}, that is what you get from {listed(found, 9, 'or')}."
+            return f"For {short_name(other.name)}, that matches {'; '.join(found)}."
     return (
         "No convention listed gives that number. Check that the program used the same rows, "
         "response and weights: it may have kept rows that another candidate lacks."

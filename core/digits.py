@@ -37,7 +37,11 @@ def show(value: Number, signed: bool = False) -> str:
     if isinstance(value, int):
         text = f"{value:,}" if abs(value) >= 10_000 else str(value)
     else:
-        text = f"{value:f}" if not value or -7 < value.adjusted() < 21 else f"{value:e}".replace("e+", "e")
+        # Written out, a large rounded number would end in zeros that are not its digits.
+        longest = 15 if int(value.as_tuple().exponent) > 0 else 21
+        text = (
+            f"{value:f}" if not value or -7 < value.adjusted() < longest else f"{value:e}".replace("e+", "e")
+        )
     return ("+" if signed and value > 0 else "") + text.replace("-", "−")
 
 

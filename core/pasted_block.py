@@ -26,8 +26,8 @@ _HEADINGS = {
     Measure.R2: "r2 r² rsquared rsquare",
 }
 _MEANINGS = {word: meaning for meaning, words in _HEADINGS.items() for word in words.split()}
-_PRINTOUT_WORDS = re.compile(
-    r"ANOVA|Analysis of Variance|Coefficients:|degrees of freedom|Regression Results|Dep\. "
+PRINTOUT_WORDS = re.compile(
+    r"(?m)^\W*ANOVA[^\d\n]*$|Analysis of Variance|Coefficients:|degrees of freedom|Regression Results|Dep\. "
     r"Variable|log Lik\.|Number of obs\s+="
 )
 _BY_WIDTH = {5: FIELDS, 4: ("name", "n", "count", "value"), 3: ("n", "count", "value")}
@@ -39,7 +39,7 @@ def is_block(text: str) -> bool:
 
 def is_printout(text: str, in_field: bool) -> bool:
     """Whether pasted text is a program's output. Lines with no tabs are cells only in a field."""
-    if _PRINTOUT_WORDS.search(text):
+    if PRINTOUT_WORDS.search(text):
         return True
     return "\t" not in text and (not in_field or any(len(line) > 60 for line in text.splitlines()))
 
@@ -49,13 +49,14 @@ def with_block(sheet: Worksheet, text: str, at: tuple[int, str] | None = None) -
     rows = _cells(text)
     transposed = [list(column) for column in zip(*rows, strict=True)]
     rows = max(rows, transposed, key=lambda block: len(_meanings(block[0])))
-    if len(_meanings(rows[0])) >= 2:
+    headed = set(_meanings(rows[0]))
+    if ("n" in headed and headed & {"p", "k"}) or (len(headed) > 1 and headed & set(Measure)):
         return sheet.with_added(_under_headings(rows))
     width = len(rows[0])
     if at and width <= len(FIELDS) - FIELDS.index(at[1]) and (width < 3 or at[1] != "name"):
         return _filled(sheet, rows, at)
     fields = _BY_WIDTH.get(width)
-    if not fields or not any(readings(row[-3]) for row in rows):
+    if not fields or not _are_candidates(rows):
         raise InputError(
             f"The pasted block of {width} columns is not a list of candidates. Copy name, response, n, "
             "coefficients and RSS in that order, or put those headings above the columns."
@@ -64,6 +65,19 @@ def with_block(sheet: Worksheet, text: str, at: tuple[int, str] | None = None) -
         (c.measure for c in reversed(sheet.candidates) if isinstance(c, TypedCandidate)), Measure.RSS
     )
     return sheet.with_added(_candidate(dict(zip(fields, row, strict=True)), measure) for row in rows)
+
+
+def _are_candidates(rows: list[list[str]]) -> bool:
+    """As opposed to raw data: the first row and most others have a whole n, above a whole count."""
+
+    def has_counts(row: list[str]) -> bool:
+        n, count = (
+            [r.value for r in readings(cell).values() if r.value == r.value.to_integral_value()]
+            for cell in row[-3:-1]
+        )
+        return bool(n and count) and max(n) > min(count)
+
+    return has_counts(rows[0]) and 2 * sum(map(has_counts, rows)) >= len(rows)
 
 
 def _cells(text: str) -> list[list[str]]:

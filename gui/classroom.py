@@ -59,6 +59,7 @@ def show_marks(parent: QWidget, report: Report) -> None:
             items.append(table := GridView("Common slips", most_rows=14, wide=1))
             table.show_grid(block)
     dialog = _dialog(parent, "Marks", *items, STRETCH, row(STRETCH, button("Close", lambda: dialog.close())))
+    dialog.resize(parent.width() * 3 // 4, dialog.sizeHint().height())
     dialog.show()
 
 

@@ -8,6 +8,7 @@ _Key = QKeySequence.StandardKey
 
 class Commands(QObject):
     show_worksheet = Signal()
+    show_printout = Signal(str)
     show_column = Signal(str)  # In the Data tab.
 
     def __init__(self, parent: QObject) -> None:

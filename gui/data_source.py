@@ -1,7 +1,9 @@
 """Opens, pastes and reloads the worksheet's table."""
 
+from enum import Enum, auto
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -9,14 +11,26 @@ from PySide6.QtGui import QGuiApplication
 
 from core.table import Layout
 from core.work import InputError
-from core.worksheet import Data, Worksheet, is_blank
+from core.worksheet import Worksheet, is_blank
 from gui import dialogs
 from gui.commands import Commands
 from gui.document import Document
-from gui.files import TABLES
+from gui.files import TABLES, Files
 from gui.messages import Banner
 from gui.remedies import decimal_buttons
 from gui.widgets.notices import Buttons
+
+
+class Purpose(Enum):
+    OPEN = auto()  # As a worksheet of its own.
+    ADD = auto()  # To the open worksheet, or in place of an untouched example.
+    RELOAD = auto()  # Under the same models.
+
+
+class Request(NamedTuple):
+    source: Path | str  # A file, or pasted text.
+    purpose: Purpose
+    layout: Layout = Layout()
 
 
 class DataSource(QObject):
@@ -24,55 +38,67 @@ class DataSource(QObject):
 
     tried = Signal()  # A table was read, or could not be.
 
-    def __init__(self, document: Document, commands: Commands, banner: Banner) -> None:
+    def __init__(self, document: Document, commands: Commands, banner: Banner, files: Files) -> None:
         super().__init__(banner)
-        self._document, self._banner = document, banner
+        self._document, self._commands, self._banner, self._files = document, commands, banner, files
         self._sources: dict[str, Path | str] = {}  # By the table's digest, so that they follow undo.
-        self.unread: tuple[Path | str, Layout] | None = None  # The last source, if it failed.
+        self.unread: Request | None = None  # The last request, if it failed.
         commands.open_data.triggered.connect(self._choose)
-        commands.paste_table.triggered.connect(lambda: self.read(QGuiApplication.clipboard().text()))
+        commands.paste_table.triggered.connect(
+            lambda: self._read(Request(QGuiApplication.clipboard().text(), Purpose.ADD))
+        )
         commands.reload_data.triggered.connect(self._reload)
+        files.data_chosen.connect(lambda path: self._read(Request(path, Purpose.OPEN)))
         document.opened.connect(self._forget)
 
     @property
-    def source(self) -> Path | str | None:
+    def request(self) -> Request | None:
+        """What a change of layout would read again."""
         data = self._document.sheet.data
-        return self.unread[0] if self.unread else self._sources.get(data.digest) if data else None
+        source = self._sources.get(data.digest) if data else None
+        return self.unread or (Request(source, Purpose.RELOAD, data.layout) if data and source else None)
 
     def change_layout(self, **changes: object) -> None:
-        data = self._document.sheet.data
-        if (source := self.source) is not None:
-            layout = self.unread[1] if self.unread else data.layout if data else Layout()
-            self.read(source, replace(Layout() if "sheet" in changes else layout, **changes))
+        if request := self.request:
+            self._read(
+                request._replace(
+                    layout=replace(Layout() if "sheet" in changes else request.layout, **changes)
+                )
+            )
 
-    def read(self, source: Path | str, layout: Layout = Layout(), again: bool = False) -> None:
-        """New data replace an untouched example. Reading `again` keeps its models, as it does anyone's."""
-        from core.files.data import reread_data
+    def _read(self, request: Request) -> None:
+        from core.files.data import as_printout, reread_data
 
-        if self._document.is_locked:
-            self._banner.tell("An exercise's inputs are locked. Start a new comparison to use other data.")
+        if not self._document.is_locked and (text := as_printout(request.source)):
+            self._commands.show_printout.emit(text)
             return
-        sheet = self._document.sheet if again else self._document.sheet.own()
-        work = partial(reread_data, sheet.data, source, layout)
-        result = self._banner.attempt("Reading the table", work, partial(self._fail, source, layout))
-        if result:
+        opened = self._document.sheet
+        sheet = {Purpose.OPEN: Worksheet(), Purpose.ADD: opened.own(), Purpose.RELOAD: opened}[
+            request.purpose
+        ]
+        work = partial(reread_data, sheet.data, request.source, request.layout)
+        if result := self._banner.attempt("Reading the table", work, partial(self._fail, request)):
             data, dropped = result
-            self.unread, self._sources[data.digest] = None, source
-            self._document.edit("reading the table", lambda _: _with_table(sheet, data))
+            sheet = sheet.edited(data=data, candidates=tuple(c for c in sheet.candidates if not is_blank(c)))
+            if request.purpose is not Purpose.OPEN:
+                self._document.edit("reading the table", lambda _: sheet)
+            elif not self._files.start(sheet):
+                return
+            self.unread, self._sources[data.digest] = None, request.source
             if dropped:
                 self._banner.tell(" ".join(f"{f.problem} {f.remedy}" for f in dropped), "caution")
         self.tried.emit()
 
-    def _fail(self, source: Path | str, layout: Layout, error: InputError) -> Buttons:
+    def _fail(self, request: Request, error: InputError) -> Buttons:
         from core.files.tables import AmbiguousDecimal
 
-        self.unread = source, layout
+        self.unread = request
         marks = decimal_buttons(lambda mark: self.change_layout(decimal=mark))
         return marks if isinstance(error, AmbiguousDecimal) else ()
 
     def _choose(self) -> None:
         if path := dialogs.file_to_open(self._banner, "Choose a data file", TABLES):
-            self.read(path)
+            self._read(Request(path, Purpose.ADD))
 
     def _reload(self) -> None:
         if data := self._document.sheet.data:
@@ -80,11 +106,7 @@ class DataSource(QObject):
             if not (isinstance(source, Path) and source.exists()):
                 source = dialogs.file_to_open(self._banner, f"Where is {data.name} now?", TABLES)
             if source:
-                self.read(source, data.layout, again=True)
+                self._read(Request(source, Purpose.RELOAD, data.layout))
 
     def _forget(self) -> None:
         self._sources, self.unread = {}, None
-
-
-def _with_table(sheet: Worksheet, data: Data) -> Worksheet:
-    return sheet.edited(data=data, candidates=tuple(c for c in sheet.candidates if not is_blank(c)))

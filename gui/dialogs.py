@@ -11,12 +11,12 @@ from core.about import NAME
 _folder: Path | None = None  # The last one used, for this run only.
 
 
-def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str:
-    """The first answer is the default, and the last is what Escape means."""
+def ask(parent: QWidget, question: str, detail: str, *answers: str, default: int = 0) -> str:
+    """The last answer is what Escape means."""
     box = QMessageBox(QMessageBox.Icon.Question, NAME, f"{question}\n\n{detail}".strip(), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])
     box.exec()
     chosen = next((a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), answers[-1])

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
 
 from core.files import examples, worksheets
 from core.files.disk import stamp
 from core.saved import SavedWork
+from core.teaching.progress import Progress
 from core.work import InputError
-from core.worksheet import blank_worksheet
+from core.worksheet import Worksheet, blank_worksheet
 from gui import dialogs
 from gui.commands import Commands
 from gui.document import Document
@@ -30,14 +32,16 @@ class Files(QObject):
         self._document, self._banner, self._settings = document, banner, settings
         self._stamp: tuple[int, int] | None = None  # Of the file, when it was last read or written.
         self._is_handout = False  # An exercise that has not been saved under the student's own name.
-        commands.new.triggered.connect(lambda: self.start(SavedWork(blank_worksheet())))
+        commands.new.triggered.connect(lambda: self.start(blank_worksheet()))
         commands.open.triggered.connect(self._choose)
         commands.save.triggered.connect(self.save)
         commands.save_as.triggered.connect(self.save_as)
 
-    def start(self, work: SavedWork) -> None:
-        if self.may_discard():
-            self.show(work)
+    def start(self, sheet: Worksheet) -> bool:
+        """Stays in "Check my work" if that is on, so that the new answer is not given away."""
+        if may := self.may_discard():
+            self.show(SavedWork(sheet, Progress(self._document.work.progress.checking)))
+        return may
 
     def show(self, work: SavedWork, path: Path | None = None, is_saved: bool = True) -> None:
         progress = work.progress
@@ -47,10 +51,8 @@ class Files(QObject):
         self.replaced.emit()
 
     def open_example(self, title: str) -> None:
-        if self.may_discard() and (
-            sheet := self._banner.attempt("Opening the example", lambda tick: examples.example(title))
-        ):
-            self.show(SavedWork(sheet))
+        if sheet := self._banner.attempt("Opening the example", lambda tick: examples.example(title)):
+            self.start(sheet)
 
     def open(self, path: Path) -> None:
         path = path.absolute()
@@ -65,6 +67,7 @@ class Files(QObject):
                 self.show(work, path)
 
     def save(self) -> bool:
+        _finish_typing()
         path = self._document.path
         if path is None or self._is_handout:
             return self.save_as()
@@ -83,7 +86,14 @@ class Files(QObject):
         return self._write(path)
 
     def save_as(self) -> bool:
+        _finish_typing()
         work, path = self._document.work, self._document.path
+        if work.worksheet.exercise and not work.progress.student.strip():
+            answer = dialogs.ask(
+                self._banner, "This exercise has no name on it.", "", "Save anyway", "Go back"
+            )
+            if answer == "Go back":
+                return False
         name = path.stem if path else work.worksheet.title or "Comparison"
         if self._is_handout:
             name += f" - {work.progress.student.strip() or 'my answers'}"
@@ -92,6 +102,7 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         """Asks about unsaved work, if there is any."""
+        _finish_typing()
         if not self._document.is_modified:
             return True
         detail = "Its changes are lost if you do not."
@@ -123,3 +134,11 @@ class Files(QObject):
         self._document.mark_saved(work, path)
         self.saved.emit("Saved")
         return True
+
+
+def _finish_typing() -> None:
+    """A table's cell, and a few fields, hand their text over only when they lose the focus."""
+    if focus := QApplication.focusWidget():
+        focus.clearFocus()
+        if focus.isVisible():
+            focus.setFocus()

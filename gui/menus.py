@@ -13,6 +13,8 @@ from gui.files import Files
 from gui.settings import Settings
 from gui.theme import SCHEMES, theme
 
+_WIDTH_NEEDED = 900  # Pixels for the two columns, with text of normal size.
+
 
 def fill_menus(
     bar: QMenuBar, document: Document, commands: Commands, files: Files, settings: Settings
@@ -53,7 +55,7 @@ def fill_menus(
         for group in groups:
             menu.addSeparator()
             menu.addActions(list(group))
-    c.zoom_in.triggered.connect(lambda: _set_look(settings, settings.scheme, settings.zoom + 0.1))
+    c.zoom_in.triggered.connect(lambda: _zoom_in(settings, bar.width()))
     c.zoom_out.triggered.connect(lambda: _set_look(settings, settings.scheme, settings.zoom - 0.1))
     c.zoom_reset.triggered.connect(lambda: _set_look(settings, settings.scheme, 1))
 
@@ -74,6 +76,11 @@ def _schemes(bar: QMenuBar, settings: Settings) -> list[QAction]:
         action.setCheckable(True)
         action.setChecked(scheme == settings.scheme)
     return group.actions()
+
+
+def _zoom_in(settings: Settings, width: int) -> None:
+    if (settings.zoom + 0.1) * _WIDTH_NEEDED <= width:
+        _set_look(settings, settings.scheme, settings.zoom + 0.1)
 
 
 def _set_look(settings: Settings, scheme: str, zoom: float) -> None:

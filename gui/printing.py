@@ -1,5 +1,7 @@
 """Puts a report on pages, for a PDF or a printer, with its plots as vectors."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QByteArray, QEventLoop, QIODevice, QLocale, QMarginsF, QRectF, QSizeF, Qt
@@ -65,20 +67,20 @@ def paint_pages(device: QPagedPaintDevice, report: Report) -> None:
     for shrink in (1, 0.93, 0.86, 0.8, 1):
         scale = shrink * device.logicalDpiX() / _DPI
         page = QSizeF(device.width() / scale, device.height() / scale)
-        document.setPageSize(page)
-        if document.pageCount() == 1:
+        document.setTextWidth(page.width())
+        if document.size().height() <= page.height():
             break
     places = [(figure, _place(figure, block, page)) for figure, block in rooms]
     painter = QPainter()
     if not painter.begin(device):
         raise InputError("The printer did not accept the report. Check its settings, or export a PDF.")
     painter.scale(scale, scale)
-    for number in range(document.pageCount()):
-        if number:
+    for top, bottom in pairwise(_page_edges(document, page.height())):
+        if top:
             device.newPage()
-        shown = QRectF(0, number * page.height(), page.width(), page.height())
+        shown = QRectF(0, top, page.width(), bottom - top)
         painter.save()
-        painter.translate(0, -shown.top())
+        painter.translate(0, -top)
         painter.setClipRect(shown)
         document.drawContents(painter, shown)
         for figure, place in places:
@@ -114,8 +116,11 @@ def _renderer(plot: Plot, width: int, height: int) -> QSvgRenderer:
 
 def _make_room(document: QTextDocument, figures: list[Figure]) -> list[tuple[Figure, QTextBlock]]:
     """Makes each plot's place one empty line as tall as the plot."""
-    blocks = map(document.findBlockByNumber, range(document.blockCount()))
-    places = [block for block in blocks if block.text() == _PLACE and not QTextCursor(block).currentTable()]
+    places = [
+        block
+        for block in _blocks(document)
+        if block.text() == _PLACE and not QTextCursor(block).currentTable()
+    ]
     for block, figure in zip(places, figures, strict=False):
         cursor, form = QTextCursor(block), block.blockFormat()
         form.setLineHeight(figure.height, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
@@ -125,8 +130,31 @@ def _make_room(document: QTextDocument, figures: list[Figure]) -> list[tuple[Fig
 
 
 def _place(figure: Figure, block: QTextBlock, page: QSizeF) -> QRectF:
-    top = block.layout().position().y()
-    if top // page.height() != (top + figure.height) // page.height():  # Its line moved to the next page.
-        top = (top // page.height() + 1) * page.height()
     shrink = min(page.width() / figure.width, 1)
-    return QRectF(0, top, figure.width * shrink, figure.height * shrink)
+    return QRectF(0, block.layout().position().y(), figure.width * shrink, figure.height * shrink)
+
+
+def _page_edges(document: QTextDocument, height: float) -> list[float]:
+    """Where each page starts, and the last ends. Qt's own paging can cut through a line after a table."""
+    breaks, keeps_next = [], False
+    for block in _blocks(document):
+        cursor, lines = QTextCursor(block), block.layout()
+        top = document.documentLayout().blockBoundingRect(block).top()
+        if table := cursor.currentTable():
+            cell = table.cellAt(cursor)
+            starts = [top] if not cell.column() and cell.row() != 1 else []
+        else:
+            starts = [top, *(top + lines.lineAt(i).y() for i in range(1, lines.lineCount()))]
+        breaks += starts[keeps_next:]
+        # A heading stays with what it heads, and a plot, which is an empty line, with its caption.
+        is_heading = [run.format.font().bold() for run in block.textFormats()] == [True]
+        keeps_next = not table and (is_heading or not block.text())
+    edges, end = [0.0], document.size().height()
+    while edges[-1] + height < end:
+        limit = edges[-1] + height
+        edges.append(max((y for y in breaks if edges[-1] < y <= limit), default=limit))
+    return [*edges, end]
+
+
+def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
+    return map(document.findBlockByNumber, range(document.blockCount()))

@@ -41,6 +41,8 @@ class Tabs(QStackedWidget):
             QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self, partial(self.turn_to, title))
         self.bar.currentChanged.connect(self._show_current)
         commands.show_worksheet.connect(lambda: self.turn_to(WORKSHEET))
+        commands.show_printout.connect(lambda: self.turn_to(WORKSHEET))
+        commands.show_printout.connect(self.worksheet.open_printout)
         commands.show_column.connect(self._show_column)
         source.tried.connect(self._show_table)
 

@@ -41,10 +41,8 @@ class Teaching(QObject):
             return
         if standing and standing.remaining:
             detail = "The steps that you have not finished are recorded as shown."
-            if (
-                dialogs.ask(self._banner, "Show the working?", detail, "Show the working", "Keep checking")
-                != "Show the working"
-            ):
+            answers = "Show the working", "Keep checking"
+            if dialogs.ask(self._banner, "Show the working?", detail, *answers, default=1) != answers[0]:
                 return
             progress = progress.with_tries(standing.revealing())
         self._document.record(replace(progress, checking=checking))

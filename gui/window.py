@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.banner, activity = Banner(), Activity(document)
         self.files = Files(document, commands, self.banner, settings)
         self.recovery = Recovery(settings.folder / "recovery", document, self.banner, self.files)
-        self._source = DataSource(document, commands, self.banner)
+        self._source = DataSource(document, commands, self.banner, self.files)
         self.tabs = tabs.Tabs(document, commands, self._source)
         self._teaching = Teaching(document, commands, self.banner, self.files)
         self._exports = Exports(
@@ -64,7 +64,8 @@ class Window(QMainWindow):
         document.changed.connect(self._refresh)
         document.refused.connect(self.banner.tell)
         theme.changed.connect(self._refresh)
-        self.files.data_chosen.connect(self._source.read)
+        document.history.indexChanged.connect(self.banner.dismiss)
+        self.tabs.worksheet.paste_refused.connect(self._offer_table)
         self.files.saved.connect(activity.confirm)
         self._exports.done.connect(activity.confirm)
         self.files.replaced.connect(self.resume)
@@ -111,7 +112,7 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         document, commands = self.document, self.commands
-        name = document.path.name if document.path else document.sheet.title or "Untitled"
+        name = document.path.name if document.path else document.view.title or "Untitled"
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – {NAME}")
         self.setWindowModified(document.is_modified)
         for action in (
@@ -145,9 +146,11 @@ class Window(QMainWindow):
             self.tabs.worksheet.paste(text)
 
     def _paste_printout(self) -> None:
-        self.tabs.turn_to(tabs.WORKSHEET)
         text = QGuiApplication.clipboard().text()
-        self.tabs.worksheet.open_printout(text if "\n" in text or "log Lik" in text else "")
+        self.commands.show_printout.emit(text if "\n" in text or "log Lik" in text else "")
+
+    def _offer_table(self, reason: str) -> None:
+        self.banner.tell(reason, buttons=[("Use it as a data table", self.commands.paste_table.trigger)])
 
     def _show_help(self, page: str) -> None:
         from gui.help import Help

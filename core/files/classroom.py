@@ -14,7 +14,7 @@ from core.report.blocks import Heading, Report
 from core.saved import SavedWork
 from core.teaching.exercises import exercise_set
 from core.teaching.handouts import answer_key, printable
-from core.teaching.marking import Mark, common_slips, mark, marks_grid
+from core.teaching.marking import NOT_STARTED, Mark, common_slips, mark, marks_grid
 from core.teaching.progress import Progress
 from core.work import InputError, Tick, part, unwatched
 
@@ -68,8 +68,10 @@ def mark_folder(folder: Path, output: Path, tick: Tick = unwatched) -> Report:
         except InputError as error:
             marks.append(Mark(name, f"damaged or unreadable. {error}"))
     write_text(output, grid_as_csv(marks_grid(marks)), CSV_ENCODING)
-    title = f"Marked {counted(len(marks), 'hand-in')} into {output.name}."
+    title = f"Marked {counted(len(marks), 'file')} into {output.name}."
     if unmarked := sum(m.standing is None for m in marks):
         title += f" {unmarked} could not be marked; the status column says why."
+    if untouched := sum(m.status == NOT_STARTED for m in marks):
+        title += f" Not started: {untouched}."
     slips = common_slips(marks)
     return Report(title, (Heading("The slips that the class made most"), slips) if slips.rows else ())

@@ -1,5 +1,6 @@
 """Brings a table into a worksheet, from a file or from pasted text."""
 
+from contextlib import suppress
 from hashlib import sha1
 from pathlib import Path
 
@@ -7,13 +8,16 @@ from msgspec.structs import replace
 
 from core.corrections import after_reload
 from core.files.tables import read_pasted_table, read_table
+from core.files.text import decode
 from core.findings import Finding
+from core.pasted_block import PRINTOUT_WORDS
 from core.table import Layout, Table
-from core.work import Tick, unwatched
+from core.work import InputError, Tick, unwatched
 from core.worksheet import Data
 
 # A file, or the text that was pasted. A worksheet keeps neither: they could hold more than the table shows.
 Source = Path | str
+_LONGEST_PRINTOUT = 50_000  # That is looked for in a data file, which has to be quick.
 
 
 def read_data(source: Source, layout: Layout, tick: Tick = unwatched) -> Data:
@@ -34,6 +38,19 @@ def reread_data(
     corrections, dropped = after_reload(old.table, new.table, old.corrections)
     credit = old.credit if new.name == old.name else ""
     return replace(new, corrections=corrections, weights=old.weights, credit=credit), dropped
+
+
+def as_printout(source: Source) -> str:
+    """The text, if what was offered as a table is really a program's output. Otherwise nothing."""
+    with suppress(OSError, InputError):
+        if isinstance(source, Path):
+            is_small = source.is_file() and source.stat().st_size <= _LONGEST_PRINTOUT
+            source = decode(source.read_bytes()) if is_small else ""
+        if PRINTOUT_WORDS.search(source[:_LONGEST_PRINTOUT]):
+            from core.files.printouts import read_printout
+
+            return source if read_printout(source) else ""
+    return ""
 
 
 def _digest(table: Table) -> str:

@@ -78,6 +78,11 @@ def draw(plot: Plot, width: float, height: float) -> Iterator[Shape]:
             yield Disc(center, dots.size * 0.4, dots.ink, dots.hollow)
     for label in frame.place_labels(_text_width, _LINE_HEIGHT):
         box = label.box
+        if label.backdrop:
+            yield Patch(
+                Box(left + box.left, top + box.top + 2, left + box.right, top + box.bottom - 1),
+                label.backdrop,
+            )
         yield Words(
             label.text, (left + (box.left + box.right) / 2, top + (box.top + box.bottom) / 2), label.ink
         )

@@ -34,6 +34,7 @@ class Placed:
     text: str
     ink: Ink
     box: Box
+    backdrop: Ink | None  # To keep the words legible where a line has to pass through them.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Frame:
                     best = min(best or (cost, box), (cost, box), key=lambda choice: choice[0])
             if best:
                 taken.append(best[1])
-                placed.append(Placed(label.text, label.ink, best[1]))
+                placed.append(Placed(label.text, label.ink, best[1], self._backdrop(best[1])))
         return placed
 
     def _boxes(self, label: Label, width: float, height: float) -> Iterator[tuple[int, Box]]:
@@ -77,6 +78,12 @@ class Frame:
                 x += across * (_GAP + width / 2)
                 y -= up * (_GAP / 2 + height / 2) + (up or 1) * steps * height
                 yield steps, Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    def _backdrop(self, box: Box) -> Ink | None:
+        if not any(self._crosses(curve, box) for curve in self.plot.curves):
+            return None
+        start, end = (self.point(x, 0)[0] for x in self.plot.shaded or (self.plot.x.low, self.plot.x.low))
+        return Ink.SHADE if start < (box.left + box.right) / 2 < end else Ink.PAPER
 
     def _holds(self, box: Box) -> bool:
         return box.left >= 0 and box.top >= 0 and box.right <= self.width and box.bottom <= self.height

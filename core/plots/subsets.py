@@ -1,5 +1,7 @@
 """Each criterion against the subset's size, with its pick."""
 
+import msgspec
+
 from core.plots.axes import axis_around
 from core.plots.plot import Curve, Dots, Ink, Plot, empty_plot, label_at
 from core.search.result import SearchResult
@@ -22,6 +24,9 @@ def _against_size(result: SearchResult, title: str, field: str, pick: int | None
     if not values:
         return empty_plot(_X_LABEL, title, absent if result.by_size else "Needs the best of each size")
     sizes, heights = list(values), list(values.values())
+    # The smallest models are usually so poor that they would flatten the rest, so they may run off the plot.
+    first = min(filter(None, msgspec.structs.astuple(result.picks)), default=0) - 1
+    in_view = [value for size, value in values.items() if size >= first]
     dots, labels = [Dots(sizes, heights, Ink.TEXT, 5)], []
     if pick in values:
         dots.append(Dots([pick], [values[pick]], Ink.ACCENT, 11, name="Pick"))
@@ -30,7 +35,7 @@ def _against_size(result: SearchResult, title: str, field: str, pick: int | None
         )
     return Plot(
         axis_around(_X_LABEL, sizes, whole=True),
-        axis_around(title, heights, margin=0.12, ticks=4),
+        axis_around(title, in_view if len(in_view) > 3 else heights, margin=0.25, ticks=4),
         (Curve(sizes, heights, Ink.TEXT, width=1.4, name=title),),
         tuple(dots),
         tuple(labels),

@@ -171,7 +171,6 @@ class TermsPlot:
 
     @staticmethod
     def _side(name: str, x: float, inward: int, y: Axis, where: str = "") -> Label:
-        """Names the model that is lower, in the top corner at `x`."""
-        return label_at(
-            f"{short_name(name, _NAME_LENGTH)} is lower{where}", Ink.MUTED, x, y.high, [(inward, -1)]
-        )
+        """Names the model that is lower, in the top corner at `x` or else the bottom one."""
+        spots = ((x, y.high, (inward, -1)), (x, y.low, (inward, 1)))
+        return Label(f"{short_name(name, _NAME_LENGTH)} is lower{where}", Ink.MUTED, spots)

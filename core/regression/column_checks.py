@@ -11,6 +11,7 @@ from core.regression.terms import Role
 from core.table import Column, Kind, Table
 
 _MISSING_CODES = (-999999, -99999, -9999, -999.99, -999.9, -999, -99.99, -99.9, -99, 999, 9999, 99999, 999999)
+_RESPONSE = "the response"
 
 
 def check_columns(formula: Formula, table: Table) -> None:
@@ -18,7 +19,7 @@ def check_columns(formula: Formula, table: Table) -> None:
     for variable in (formula.response, *formula.predictors):
         if not (variable.role is Role.FACTOR and variable.expression.column):
             for column in variable.expression.numeric:
-                use = "the response" if variable is formula.response else quoted(variable.label)
+                use = _RESPONSE if variable is formula.response else quoted(variable.label)
                 through_dot = formula.text[slice(*variable.span)] == "."
                 aside = f" Or leave the column out, with - {quote(column.name)}." if through_dot else ""
                 require_numbers(column, table, use, variable.span, aside)
@@ -47,7 +48,8 @@ def require_numbers(
         shown += [f"{len(strays) - 5:,} more"] if len(strays) > 5 else []
         code, kind = "stray-cells", "dates" if column.kind is Kind.DATE else "numbers"
         problem = f"{name} is mostly {kind}, apart from {counted(len(strays), 'cell')}: {listed(shown)}."
-        remedy = f"Correct them or mark them as missing. If the values are groups, {as_groups}."
+        remedy = "Correct them or mark them as missing."
+        remedy += f" If the values are groups, {as_groups}." * (use != _RESPONSE)
     else:
         return
     raise FormulaError(code, problem, remedy + aside, span, column.name)

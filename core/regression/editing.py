@@ -18,6 +18,7 @@ __all__ = [
     "completions",
     "polynomials",
     "quote",
+    "response_column",
     "ticks",
     "usable_columns",
     "with_intercept",
@@ -54,6 +55,12 @@ def ticks(formula: str, table: Table) -> Ticks | None:
         labels.append(first.key if is_column else term.label)
     column = read.response.expression.column
     return Ticks(column.name if column else read.response.label, read.intercept, tuple(labels))
+
+
+def response_column(formula: str, table: Table) -> str:
+    """The response's name if it is a plain column, whatever state the right side is in."""
+    read = ticks(f"{_sides(formula)[0]} ~ 1", table)
+    return read.response if read and any(column.name == read.response for column in table.columns) else ""
 
 
 def with_response(formula: str, table: Table, column: str) -> str:

@@ -59,7 +59,7 @@ def shared_rows(table: Table, columns: Sequence[Column], weights: Weights | None
         weightless = zero | column.missing
         used &= ~weightless
         root_weights = _root_weights(column, weights, np.flatnonzero(used))
-    reasons += _reason("the data are marked to leave out", ~offered)
+    reasons += _reason("the table leaves out", ~offered)
     rows, dropped = np.flatnonzero(used), np.flatnonzero(offered & ~used)
     why = "; ".join(reasons[:12]) + ("; and so on" if len(reasons) > 12 else "")
     if not len(rows):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from core.about import NAME, VERSION
 from core.agreement import agreement
 from core.criteria_table import CriteriaTable, tabulate
@@ -12,7 +14,7 @@ from core.fit import Basis
 from core.phrases import counted, listed
 from core.plots.terms import TermsPlot
 from core.report.blocks import Block, Equations, Figure, Heading, Paragraph, Report
-from core.report.tables import candidates_grid, ranking_grid
+from core.report.tables import candidates_grid, coefficients_grid, ranking_grid
 from core.rich import Style, joined, say, styled
 from core.sample_size import WhatIf
 from core.steps.step import TITLES
@@ -85,12 +87,14 @@ def _assumptions(evaluation: Evaluation, tick: Tick) -> list[Block]:
         return []
     from core.plots.fits import picture_fit  # Loads numpy.
 
-    blocks: list[Block] = [Heading(f"Assumptions of {fit.name}")]
-    for picture in picture_fit(data, fit.id, tick).assumptions:
-        blocks += [
-            Figure(picture.plot, height=170),
-            Paragraph(say("{}. {}", picture.title, picture.advice), True),
-        ]
+    pictures = picture_fit(data, fit.id, tick)
+    blocks: list[Block] = [
+        Heading(f"Fit and assumptions of {fit.name}"),
+        coefficients_grid(data.models[fit.id]),
+    ]
+    for picture in (pictures.fit, *pictures.assumptions):
+        caption = say("{}. {}", picture.title, picture.advice)
+        blocks += [Figure(picture.plot, height=170), Paragraph(caption, small=True)]
     return blocks
 
 
@@ -113,16 +117,16 @@ def conclusion(evaluation: Evaluation) -> str:
     response = f" of {pair.simpler.response}" if pair.simpler.response else ""
     variance = "" if pair.simpler.basis is Basis.LIKELIHOOD else ", with k counting the error variance"
     how = "stated, not checked" if evaluation.comparability.needed else "checked from the data"
-    dropped = evaluation.data.rows_dropped if evaluation.data else 0
+    data, weights = evaluation.data, next((fit.weights for fit in evaluation.fits if fit.weights), "")
+    left_out = data.table.rows - data.n if data else 0
     sentences = [
         f"We compared {listed(described, 8)} on the same {show(pair.n)} observations{response} by the "
-        "Bayesian "
-        f"information criterion (BIC = −2ℓ + k ln n{variance}; lower is better).",
+        f"Bayesian information criterion (BIC = −2ℓ + k ln n{variance}; lower is better).",
         f"Their comparability was {how}.",
-        f"We left out {counted(dropped, 'row')} with a missing value or no weight." if dropped else "",
-        f"BIC({pair.larger.name}) − BIC({pair.simpler.name}) is {signed(pair.total)}, "
-        "the sum of the fit term and "
-        f"the penalty: {evaluation.steps[3].summary}.",
+        f"The fits and their RSS were weighted{f' by {weights}' * (weights != '?')}." if weights else "",
+        f"We left out {counted(left_out, 'row')} of the table." if left_out else "",
+        f"BIC({pair.larger.name}) − BIC({pair.simpler.name}) is {signed(pair.total)}, the sum of the fit "
+        f"term and the penalty: {evaluation.steps[3].summary}.",
         f"{verdict.headline}. {verdict.detail}",
         *(caution.problem for caution in verdict.cautions),
     ]
@@ -147,9 +151,11 @@ def _steps(evaluation: Evaluation) -> Iterator[Block]:
         if step.facts:
             yield Paragraph(joined([styled("Checked:" if number == 0 else "", Style.BOLD), *step.facts]))
         if number == 0:
-            yield from (
-                finding_paragraph(f) for f in evaluation.findings if f not in evaluation.verdict.cautions
-            )
+            # How to make the reader try again is nothing to the report's own reader.
+            of_reader = evaluation.table.findings if evaluation.table else ()
+            for finding in evaluation.findings:
+                if finding not in evaluation.verdict.cautions:
+                    yield finding_paragraph(replace(finding, remedy="") if finding in of_reader else finding)
         if step.lines:
             yield Equations(step.lines)
         if step.reading and number > 1:

@@ -19,13 +19,11 @@ if TYPE_CHECKING:
     from core.regression.model import Model
 
 
-def candidates_grid(evaluation: Evaluation, with_counts: bool = True) -> Grid:
+def candidates_grid(evaluation: Evaluation) -> Grid:
     fits = {fit.id: fit for fit in evaluation.fits}
     by_likelihood = any(fit.p is None for fit in evaluation.fits)
     header = ("Name", "Response", "n", "p or k" if by_likelihood else "p", "Given as", "Fit", "Source")
-    rows = [_candidate_row(c, fits.get(c.id)) for c in evaluation.sheet.candidates]
-    kept = [i for i in range(len(header)) if with_counts or i != 3]
-    return Grid(header, tuple(rows)).part(range(len(rows)), kept)
+    return Grid(header, tuple(_candidate_row(c, fits.get(c.id)) for c in evaluation.sheet.candidates))
 
 
 def _candidate_row(candidate: Candidate, fit: Fit | None) -> tuple[Cell, ...]:

@@ -35,6 +35,20 @@ class Disclosure:
         return self.steps_done == _ALL_STEPS
 
     @property
+    def ends_at_step_1(self) -> bool:
+        """The student has settled that the candidates cannot be compared."""
+        return bool(self.standing and self.standing.problem.mismatches and self.is_complete)
+
+    @property
+    def title(self) -> str:
+        """An example's title tells how it ends."""
+        sheet = self.evaluation.sheet
+        return "" if sheet.example and not self.is_complete else sheet.title
+
+    def was_shown(self, step: int) -> bool:
+        return bool(self.standing and any(question.step == step for question in self.standing.revealed))
+
+    @property
     def shows_counts(self) -> bool:
         """Whether anything may tell k, or which model is the simpler."""
         return self.steps_done >= 2
@@ -50,6 +64,11 @@ class Disclosure:
 
     @property
     def verdict(self) -> Verdict:
+        if self.ends_at_step_1:
+            return Verdict(
+                "Finished: there is no ranking",
+                "The candidates cannot be compared, so step 1 is the whole answer.",
+            )
         if self.is_complete:
             return self.evaluation.verdict
         if self.standing is None:

@@ -18,25 +18,29 @@ def printable(evaluations: Sequence[Evaluation]) -> Report:
     for evaluation in evaluations:
         problem = _posed(evaluation)
         assert problem.exercise
-        first, second = problem.first.name, problem.second.name
         asks = [
-            say("1. Can the models be compared? If not, say why, and stop."),
-            say("2. *k* for {}: {}", first, _BLANK),
-            say("2. *k* for {}: {}", second, _BLANK),
-            say("2. The larger *k* less the smaller: {}", _BLANK),
-            say("3. The fit term: {}", _BLANK),
-            say("4. The penalty: {}", _BLANK),
-            say("4. Their sum: {}", _BLANK),
-            say("4. Which model has the lower BIC? {}", _BLANK),
+            say("Can the models be compared? If not, say why, and stop."),
+            *(say("*k* for {}:", fit.name) for fit in (problem.first, problem.second)),
+            say("The larger *k* less the smaller:"),
+            say("The fit term:"),
+            say("The penalty:"),
+            say("Their sum:"),
+            say("Which model has the lower BIC?"),
+            *([problem.prompt(Question.WHAT_IF)] if problem.what_if_n else []),
         ]
-        if problem.what_if_n:
-            asks.append(say("5. {} {}", problem.prompt(Question.WHAT_IF), _BLANK))
+        given = candidates_grid(evaluation)
+        hidden = ("Source", "p") if problem.exercise.counts_in_words else ("Source",)
         blocks += [
             Heading(problem.exercise.label, new_page=bool(blocks)),
             Paragraph(say("Name: {}", _BLANK * 2)),
             Paragraph(styled(problem.exercise.statement)),
-            candidates_grid(evaluation, with_counts=not problem.exercise.counts_in_words),
-            *map(Paragraph, asks),
+            given.part(
+                range(len(given.rows)), [i for i, name in enumerate(given.header) if name not in hidden]
+            ),
+            *(
+                Paragraph(say("({}) {} {}", letter, ask, _BLANK))
+                for letter, ask in zip("abcdefghi", asks, strict=False)
+            ),
         ]
     return Report("BIC exercises", tuple(blocks))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.evaluation import evaluate
+from core.phrases import counted
 from core.report.blocks import Amount, Cell, Grid
 from core.saved import SavedWork
 from core.steps.step import TITLES
@@ -12,6 +13,7 @@ from core.teaching.grading import Grade, Standing, replay
 from core.teaching.problem import pose
 from core.teaching.progress import Question
 
+NOT_STARTED = "not started"
 _PER_QUESTION = ("first_answer", "slip", "tries", "revealed", "right")
 
 
@@ -32,8 +34,10 @@ def mark(file: str, work: SavedWork) -> Mark:
         return Mark(file, "nothing to mark: the candidates are not filled in", progress.student, label)
     standing = replay(problem, progress.tries)
     status = "finished" if not standing.remaining else "unfinished"
+    if standing.revealed:
+        status += f", with {counted(len(standing.revealed), 'answer')} shown"
     if not standing.grades and not standing.revealed:
-        status = "the inputs were changed after the answers" if progress.tries else "not started"
+        status = "the inputs were changed after the answers" if progress.tries else NOT_STARTED
     return Mark(file, status, progress.student, label, standing)
 
 

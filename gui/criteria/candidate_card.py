@@ -25,7 +25,7 @@ class CandidateCard(Card):
             Entry("The number that your program prints", 12),
             Label(name="Matching conventions"),
         )
-        self._grid = GridView("BIC in other programs", most_rows=len(conventions.CONVENTIONS))
+        self._grid = GridView("BIC in other programs", most_rows=len(conventions.CONVENTIONS), wide=-1)
         asking = row(labelled("It prints", self._number), (self._match, 1), spacing=10)
         self._programs = panel(column(asking, self._grid, Label(conventions.LEGEND, "small"), STRETCH))
         super().__init__(

@@ -1,6 +1,7 @@
 """Builds and edits the candidates that are fitted to the table."""
 
 from collections.abc import Callable
+from functools import partial
 
 from core import limits
 from core.findings import blockers
@@ -54,12 +55,13 @@ class ModelsCard(Card):
             spacing=5,
         )
         self._document = document
+        self._table = Table((), 0)
         self.chosen: int | None = None
         self._builder.field.textEdited.connect(self._type)
         self._builder.field.editingFinished.connect(document.end_typing)
 
     def show_table(self, table: Table) -> None:
-        document = self._document
+        document, self._table = self._document, table
         formulas = {c.id: c for c in document.sheet.candidates if isinstance(c, FormulaCandidate)}
         if self.chosen not in formulas:
             self.chosen = next(reversed(formulas), None)
@@ -73,7 +75,7 @@ class ModelsCard(Card):
         ]
         self._notices.show_findings([*own, *shared])
         self._builder.field.mark_fault(next((f.span for f in own if f.span and f.code != "unfinished"), None))
-        response = self._response(table)
+        response = editing.response_column(self._builder.field.text(), table)
         predictors = [
             c.name for c in editing.usable_columns(table) if c.numbers is not None and c.name != response
         ]
@@ -84,13 +86,6 @@ class ModelsCard(Card):
             each.setEnabled(self.chosen is not None)
         self._weights.show_weights(document.sheet.data.weights if document.sheet.data else None, table)
         self.setEnabled(not document.is_locked)
-
-    def _response(self, table: Table | None) -> str:
-        """The chosen model's response, if that is a plain column."""
-        ticks = table and editing.ticks(f"{self._builder.field.text().partition('~')[0]} ~ 1", table)
-        return (
-            ticks.response if table and ticks and any(c.name == ticks.response for c in table.columns) else ""
-        )
 
     def _choose(self, id: int) -> None:
         self.chosen = id
@@ -109,7 +104,16 @@ class ModelsCard(Card):
         if (id := self.chosen) is None:
             self._add(lambda sheet: sheet.with_added([FormulaCandidate(0, formula=formula)]))
         else:
-            self._document.edit("changing the model", lambda sheet: sheet.with_field(id, "formula", formula))
+            self._document.edit("changing the model", partial(self._with_formula, id, formula))
+
+    def _with_formula(self, id: int, formula: str, sheet: Worksheet) -> Worksheet:
+        """Another response goes to every model that shared the old one, so that they stay comparable."""
+        table = self._table
+        old, new = (editing.response_column(text, table) for text in (self._builder.field.text(), formula))
+        for c in sheet.candidates if old and new and old != new else ():
+            if isinstance(c, FormulaCandidate) and editing.response_column(c.formula, table) == old:
+                sheet = sheet.with_field(c.id, "formula", editing.with_response(c.formula, table, new))
+        return sheet.with_field(id, "formula", formula)
 
     def _type(self, formula: str) -> None:
         if self.chosen is None:
@@ -118,7 +122,7 @@ class ModelsCard(Card):
             self._document.type_in((self.chosen, "formula"), formula)
 
     def _add_polynomials(self) -> None:
-        response = self._response(self._builder.field.table)
+        response = editing.response_column(self._builder.field.text(), self._table)
         added = editing.polynomials(response, self._predictor.value, self._degree.value)
         # The mean alone, left from picking the response, and unnamed copies of the new models make way.
         replaced = {f"{editing.quote(response)} ~ 1", *(c.formula for c in added)}

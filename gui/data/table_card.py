@@ -6,7 +6,7 @@ from core.table import Layout
 from core.work import InputError
 from gui.commands import Commands
 from gui.data.table_editor import TableEditor
-from gui.data_source import DataSource
+from gui.data_source import DataSource, Purpose
 from gui.document import Document
 from gui.widgets.basics import STRETCH, Card, button_for, labelled, panel, reveal, row
 from gui.widgets.fields import Choice, Entry
@@ -73,16 +73,19 @@ class TableCard(Card):
         )
         if unread:
             about = ["The last file could not be read. These settings try it again another way."]
-        elif data and self._source.source is None and not data.credit:
+        elif data and self._source.request is None and not data.credit:
             about.append("To read it another way, reload its file first.")
         self._about.say(" ".join(about))
         if data and table:
             self.editor.show_table(table)
-        sheets = data.table.sheets if data and not unread else ()
-        self._show_layout(unread[1] if unread else data.table.layout if data else Layout(), sheets)
+        sheets = data.table.sheets if data and (not unread or unread.purpose is Purpose.RELOAD) else ()
+        self._show_layout(unread.layout if unread else data.table.layout if data else Layout(), sheets)
 
     def _show_layout(self, layout: Layout, sheets: tuple[str, ...]) -> None:
-        self._layout_bar.setEnabled(self._source.source is not None and not self._document.is_locked)
+        request = self._source.request
+        self._layout_bar.setEnabled(
+            bool(request and (request.purpose is Purpose.OPEN or not self._document.is_locked))
+        )
         reveal(self._parts[0], bool(sheets))
         reveal(self._parts[1], not sheets)
         self._sheet.offer([(name, name) for name in sheets], layout.sheet)

@@ -84,11 +84,8 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         for label in self.placed_labels():
             left, top, right, bottom = label.box
             box = QRectF(left, top, right - left, bottom - top).translated(origin)
-            middle, shaded = self.position_at(box.center().x()), self.shown.shaded
-            # A wash behind the words keeps them legible where a line has to pass through.
-            wash = QColor(theme.color(Ink.SHADE if shaded and shaded[0] < middle < shaded[1] else Ink.PAPER))
-            wash.setAlpha(200)
-            painter.fillRect(box.adjusted(0, 2, 0, -2), wash)
+            if label.backdrop:
+                painter.fillRect(box.adjusted(0, 3, 0, -2), QColor(theme.color(label.backdrop)))
             painter.setPen(QColor(theme.color(label.ink)))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label.text)
 

@@ -20,7 +20,7 @@ class ExampleCard(Card):
     def refresh(self) -> None:
         sheet = self._document.sheet
         reveal(self, sheet.example)
-        self._title.say(joined([styled("Example.", Style.BOLD), sheet.title]))
+        self._title.say(joined([styled("Example.", Style.BOLD), self._document.view.title]))
 
 
 class ExerciseCard(Card):

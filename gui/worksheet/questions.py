@@ -179,7 +179,12 @@ class _Row(QWidget):
     def new_answer(self) -> str:
         """Empty if there is none, if it cannot be read, or if it is the one just tried."""
         if self._choices:
-            answer = next((key for key, worded in self._choices.items() if worded.box.isChecked()), "")
+            boxes = {key: worded.box for key, worded in self._choices.items()}
+            # Enter takes the choice that the keyboard has moved to.
+            for box in filter(QWidget.hasFocus, boxes.values()):
+                box.setChecked(True)
+            answer = next((key for key, box in boxes.items() if box.isChecked()), "")
+            self.input = boxes.get(answer, self.input)
         else:
             answer = self._entry.text().strip()
             self._preview(answer, insist=True)

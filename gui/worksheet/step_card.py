@@ -69,7 +69,7 @@ class StepCard(Card):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.next.isVisible():
-            self.next.click()
+            self.moved.emit(1)  # While the step has not passed, that leads to what it still needs.
         else:
             super().keyPressEvent(event)
 

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from core.rich import Text, joined
+from core.rich import Text, joined, say
 from core.steps import derivation
 from core.steps.comparability import MISMATCHES, STATEMENTS
 from core.steps.step import TITLES
@@ -37,6 +37,8 @@ class Steps(QWidget):
             card.moved.connect(partial(self._move, number))
         self._notices = Notices(remedies(document, commands))
         self._cards[0].extras.addWidget(self._notices)
+        self._plea = Label("Only you can know the rest. Confirm it to go on:", "muted")
+        self._cards[0].extras.addWidget(self._plea)
         self._statements = {statement: Worded(QCheckBox(), words) for statement, words in STATEMENTS.items()}
         for statement, worded in self._statements.items():
             worded.box.clicked.connect(partial(self._confirm, statement))
@@ -101,8 +103,16 @@ class Steps(QWidget):
 
     def _heading(self, number: int, summary: Text) -> tuple[str | Text, str]:
         view = self._document.view
+        if view.ends_at_step_1:
+            return (
+                ("Not needed", "")
+                if number
+                else ("They cannot be compared", "" if view.was_shown(0) else "done")
+            )
+        if summary and view.checking:
+            return (say("Shown: {}", summary), "") if view.was_shown(number) else (summary, "done")
         if summary:
-            return summary, "done" if view.checking or number <= self._furthest else ""
+            return summary, "done" if number <= self._furthest else ""
         mismatched = any(finding.code in MISMATCHES for finding in self._document.findings)
         if number == 0:
             return ("Cannot be compared yet", "blocker") if mismatched else ("", "")
@@ -120,7 +130,7 @@ class Steps(QWidget):
         if number in self._questions:
             self._questions[number].refresh()
         reveal(card.back, number > 0 and not everything)
-        reveal(card.next, number < _LAST and is_worked and not everything)
+        reveal(card.next, number < _LAST and is_worked and not everything and not view.ends_at_step_1)
         card.next.setEnabled(number < self._reachable)
         if number == _LAST:
             for ending in self._endings:
@@ -140,10 +150,10 @@ class Steps(QWidget):
                 and f not in evaluation.verdict.cautions
             ]
         )
+        asks = is_worked and not document.is_locked and not document.view.ends_at_step_1
+        reveal(self._plea, asks and any(finding.code == "unconfirmed" for finding in evaluation.findings))
         for statement, worded in self._statements.items():
-            reveal(
-                worded, is_worked and statement in evaluation.comparability.needed and not document.is_locked
-            )
+            reveal(worded, asks and statement in evaluation.comparability.needed)
             worded.box.setChecked(statement in document.sheet.confirmed)
 
     def _confirm(self, statement: Statement) -> None:

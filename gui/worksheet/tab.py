@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.pasted_block import is_printout, with_block
+from core.work import InputError
 from core.worksheet import TypedCandidate
 from gui.commands import Commands
 from gui.document import Document
@@ -25,6 +26,8 @@ _HELP = ("1-comparability", "2-parameter-count", "3-fit-term", "4-penalty-and-si
 
 
 class WorksheetTab(QWidget):
+    paste_refused = Signal(str)
+
     def __init__(self, document: Document, commands: Commands) -> None:
         super().__init__()
         self._document = document
@@ -80,8 +83,14 @@ class WorksheetTab(QWidget):
         """A block of cells, or a printout."""
         if is_printout(text, in_field=at is not None):
             self.open_printout(text)
+            return
+        sheet = self._document.sheet
+        try:
+            pasted = with_block(sheet if at else sheet.own(), text, at)
+        except InputError as error:
+            self.paste_refused.emit(str(error))
         else:
-            self._document.edit("pasting", lambda sheet: with_block(sheet if at else sheet.own(), text, at))
+            self._document.edit("pasting", lambda _: pasted)
 
     def open_printout(self, text: str) -> None:
         if self._printout is None:

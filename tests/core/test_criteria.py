@@ -97,7 +97,7 @@ def test_each_convention_gives_what_its_program_prints(mtcars):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("159.0", "statsmodels: bic, bic_llf, Stata: estat ic or gretl"),
+        ("159.0", "statsmodels: bic, bic_llf; Stata: estat ic; gretl"),
         ("4,970", "EViews"),
         ("156.65", "AIC()"),
         ("150.1", "No convention"),

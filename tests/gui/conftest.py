@@ -123,7 +123,7 @@ def launch(qtbot, tmp_path, monkeypatch):
     """Starts a copy of the program. Only dialogs are stubbed: `answers` and `paths` queue the replies."""
     users = []
 
-    def ask(parent, question, detail, *answers):
+    def ask(parent, question, detail, *answers, default=0):
         users[-1].asked.append(f"{question} {detail}")
         assert users[-1].answers[0] in answers
         return users[-1].answers.pop(0)

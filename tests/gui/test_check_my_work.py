@@ -73,7 +73,7 @@ def test_a_trap_is_not_given_away_and_ends_at_step_1(user):
     assert "cannot be compared" in user.read("Message")
     user.click("No: the observations differ")
     user.click("Check")
-    assert "B uses 18 observations" in user.read("Message") and user.read("Verdict") == "No ranking yet"
+    assert "B uses 18 observations" in user.read("Message") and user.read("Verdict").startswith("Finished")
 
 
 def test_the_pair_is_the_first_two_and_nothing_else_tells_the_ranking(user):
@@ -135,3 +135,12 @@ def test_an_idea_explains_the_choice_made(user):
     user.find("It counts more parameters").click()
     assert "Not so. Both count the same k." in user.screen()
     assert user.window.document.work.progress.ideas == (("aic", 2),)
+
+
+def test_the_mode_carries_over_to_the_next_worksheet_and_an_example_hides_its_title(user):
+    user.click("Check my work")
+    user.menu("Blocked: different observations")
+    assert user.read("Verdict") == "Which has the lower BIC?"
+    assert "Blocked" not in user.screen() + user.window.windowTitle()
+    user.press("Down", "Down", "Return")
+    assert user.read("Result of step 1") == "They cannot be compared"

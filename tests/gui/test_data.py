@@ -4,6 +4,9 @@ import pytest
 from PySide6.QtCore import QItemSelectionModel
 from PySide6.QtWidgets import QApplication
 
+from core.about import RESOURCES
+from core.files import examples, worksheets
+
 CALIBRATION = (
     "Run of 3 March\n\nconc;signal\n0,5;1,02\n1;2,11\n2;3,9\n3;\n4;7,4\n6;10,3\n8;12,9\n10;15,1\n12;17,2\n"
 )
@@ -147,3 +150,51 @@ def test_a_reml_printout_is_refused(user):
     QApplication.clipboard().setText("Linear mixed-effects model fit by REML\n  Data: d\n")
     user.click("Paste a printout")
     assert "REML" in user.read("Printout problem")
+
+
+def test_a_cell_that_is_still_being_typed_is_saved(user, table, tmp_path):
+    table("x,y\n1,2\n2,4\n")
+    select(user, (0, 1))
+    user.write("7")
+    user.paths.append(tmp_path / "a.bicsheet")
+    user.press("Ctrl+S")
+    assert worksheets.load(tmp_path / "a.bicsheet").worksheet.data.corrections.cells == ((0, 1, "7"),)
+
+
+def test_opening_another_table_starts_another_worksheet(user, table, tmp_path):
+    path = table(CALIBRATION)
+    user.choose("Response", "signal")
+    user.paths += [tmp_path / "a.bicsheet", path]
+    user.press("Ctrl+S", "Ctrl+O")
+    assert (user.window.document.path, user.window.document.sheet.candidates) == (None, ())
+
+
+def test_reloading_keeps_an_examples_models(user):
+    user.menu(examples.TITLES[-1])
+    user.paths.append(RESOURCES / "examples" / "Credit.csv")
+    user.press("F5")
+    assert user.read("Verdict so far").startswith("Four terms has the lowest BIC")
+
+
+def test_another_response_goes_to_every_model_and_the_conclusion_tells_the_weights(user, table):
+    table(CALIBRATION)
+    user.choose("Response", "signal")
+    user.click("Add the polynomials")
+    user.choose("Weights", "1/conc")
+    user.settle()
+    user.menu("Copy the conclusion")
+    assert "weighted by 1/conc. We left out 1 row" in QApplication.clipboard().text()
+    user.choose("Response", "conc")
+    assert {c.formula.split()[0] for c in user.window.document.sheet.candidates} == {"conc"}
+
+
+def test_raw_data_pasted_among_the_candidates_is_offered_as_a_table(user):
+    user.press("Ctrl+N")
+    user.paste("x\ty\tz\n1\t2.5\t3\n2\t4.5\t1\n")
+    user.click("Use it as a data table")
+    assert user.table("Data table") == [["1", "2.5", "3"], ["2", "4.5", "1"]]
+
+
+def test_a_printout_opened_as_a_table_is_read_as_a_printout(user, table):
+    table(ANOVA)
+    assert "RSS = 90.00" in user.read("What was read")

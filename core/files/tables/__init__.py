@@ -22,7 +22,8 @@ _FIND_OUT = Layout()
 
 def read_table(path: Path, layout: Layout = _FIND_OUT, tick: Tick = unwatched) -> Table:
     """Text or a workbook, told by its content whatever its name. Raises InputError, naming the file."""
-    with _naming(clipped(path.name or str(path), 255)):
+    sheet = f", sheet {quoted(layout.sheet)}" if layout.sheet else ""
+    with _naming(clipped(path.name or str(path), 255) + sheet):
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise InputError("It is a folder or a device, not a file.")

@@ -32,7 +32,12 @@ def test_candidates_share_the_rows_complete_for_all(fit, twelve):
 def test_rows_left_out_by_choice_are_named_but_not_counted_as_dropped(fit, twelve):
     data = fit(twelve(left_out=(0, 3), w=[1, 0, None, *[1] * 9]), "y ~ zinc", weights="w")
     assert (data.rows.tolist(), data.rows_dropped) == ([4, 5, 6, 7, 9, 10], 4)
-    for reason in ("missing in rows 9 and 12", "missing in row 3", "zero in row 2", "leave out rows 1 and 4"):
+    for reason in (
+        "missing in rows 9 and 12",
+        "missing in row 3",
+        "zero in row 2",
+        "leaves out rows 1 and 4",
+    ):
         assert reason in only(data, "rows-left-out").problem
 
 
