@@ -104,8 +104,6 @@ class Window(QMainWindow):
         commands.copy.triggered.connect(lambda: self._to_focus("copy"))
         commands.paste.triggered.connect(self._paste)
         commands.paste_printout.triggered.connect(self._paste_printout)
-        for action in (commands.add, commands.add_typed):
-            action.triggered.connect(commands.show_worksheet)
         commands.help_here.triggered.connect(lambda: self._show_help(self.tabs.current.help_page))
         commands.manual.triggered.connect(lambda: self._show_help("README.md"))
         commands.about.triggered.connect(lambda: dialogs.ask(self, f"{NAME} {VERSION}", _ABOUT, "Close"))

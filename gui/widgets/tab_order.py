@@ -1,9 +1,10 @@
 """Tab goes in reading order. Qt's own order is that of creation, and rows here come, go and move."""
 
 from collections.abc import Iterator
+from functools import cmp_to_key
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 
 def move_focus(root: QWidget, forward: bool) -> bool:
@@ -11,23 +12,32 @@ def move_focus(root: QWidget, forward: bool) -> bool:
     stops, focus = list(_stops(root)), root.window().focusWidget()
     if focus not in stops:
         return False
-    following = stops[(stops.index(focus) + (1 if forward else -1)) % len(stops)]
-    following.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+    focus_in_view(stops[(stops.index(focus) + (1 if forward else -1)) % len(stops)])
     return True
 
 
-def _stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
-    if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from _stops(item.widget() or item.layout())
-    elif part is None or part.isHidden() or not part.isEnabled():
-        return
-    elif isinstance(part, QScrollArea):
-        yield from _stops(part.widget())
-    elif isinstance(part, QSplitter):
-        for index in range(part.count()):
-            yield from _stops(part.widget(index))
-    elif part.focusPolicy() & Qt.FocusPolicy.TabFocus:
-        yield part
-    else:
-        yield from _stops(part.layout())
+def focus_in_view(widget: QWidget) -> None:
+    widget.setFocus(Qt.FocusReason.TabFocusReason)
+    parent = widget.parentWidget()
+    while parent and not isinstance(parent, QScrollArea):
+        parent = parent.parentWidget()
+    if isinstance(parent, QScrollArea):
+        parent.ensureWidgetVisible(widget, 0, widget.fontMetrics().height())
+
+
+def _stops(parent: QWidget) -> Iterator[QWidget]:
+    # By place, and not through QLayout.itemAt: PySide keeps an item's wrapper after Qt frees the item,
+    # and crashes once that address is used again.
+    children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    usable = (child for child in children if child.isVisible() and child.isEnabled() and not child.isWindow())
+    for child in sorted(usable, key=cmp_to_key(_reading_order)):
+        if child.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield child
+        else:
+            yield from _stops(child)
+
+
+def _reading_order(first: QWidget, second: QWidget) -> int:
+    a, b = first.geometry(), second.geometry()
+    side_by_side = a.top() <= b.bottom() and b.top() <= a.bottom()
+    return a.left() - b.left() if side_by_side else a.top() - b.top()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QSizePolicy, QWidget
 
 from core.findings import Finding
@@ -14,6 +15,7 @@ from gui.document import Document
 from gui.remedies import remedies
 from gui.widgets.basics import STRETCH, Card, button_for, column, discard, reveal, row
 from gui.widgets.label import Label
+from gui.widgets.tab_order import focus_in_view
 from gui.worksheet.candidate_row import CandidateRow, RowState
 
 # A long list is built a few rows at a time, between repaints.
@@ -52,6 +54,7 @@ class CandidatesCard(Card):
         )
         commands.duplicate.triggered.connect(lambda: self._change("duplicating", Worksheet.with_duplicate))
         commands.remove.triggered.connect(lambda: self._change("removing", Worksheet.without))
+        document.opened.connect(lambda: self._set_current(None))
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
@@ -96,8 +99,10 @@ class CandidatesCard(Card):
         self._headings.follow(model, "Coefficients,\nor k beside ℓ" if len(counts) > 1 else "".join(counts))
         for each_button in self._buttons:
             reveal(each_button, not locked)
-        for action in self._menu.actions():
-            action.setEnabled(not locked and self._current in by_id)
+        self._set_current(self._current if self._current in by_id else None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._set_current(None)  # The row commands must not act on a row that is out of sight.
 
     def _arrange_rows(self, sheet: Worksheet) -> None:
         wanted = [(c.id, isinstance(c, TypedCandidate)) for c in sheet.candidates]
@@ -129,6 +134,7 @@ class CandidatesCard(Card):
             discard(gone)
 
     def _add(self, change: Callable[[Worksheet], Worksheet]) -> None:
+        self._commands.show_worksheet.emit()
         self._document.edit("adding a candidate", change)
         if self._rows:
             last = self._rows[-1]
@@ -143,10 +149,10 @@ class CandidatesCard(Card):
         if (id := self._current) is not None:
             self._document.edit(f"{verb} a candidate", lambda sheet: change(sheet, id))
 
-    def _set_current(self, id: int) -> None:
+    def _set_current(self, id: int | None) -> None:
         self._current = id
         for action in self._menu.actions():
-            action.setEnabled(not self._document.is_locked)
+            action.setEnabled(id is not None and not self._document.is_locked)
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         if new is None:
@@ -162,7 +168,7 @@ class CandidatesCard(Card):
         if field is fields[-1]:
             self.finished.emit()
         else:
-            fields[fields.index(field) + 1].setFocus(Qt.FocusReason.TabFocusReason)
+            focus_in_view(fields[fields.index(field) + 1])
 
 
 class _Headings(QWidget):

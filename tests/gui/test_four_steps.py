@@ -201,3 +201,13 @@ def test_f1_opens_the_page_for_the_step_or_tab(user):
     user.turn_to("Subset search")
     user.menu("Help on this step or tab")
     assert manual.page == "search.md"
+
+
+def test_row_commands_act_only_on_a_row_in_sight_and_a_new_row_scrolls_into_view(user):
+    user.find("Name of Line").setFocus()
+    user.turn_to("Data")
+    assert not user.window.commands.remove.isEnabled()
+    for _ in range(25):
+        user.menu("Add a candidate")
+    assert QApplication.focusWidget() is user.find("Name of Model 27")
+    assert not QApplication.focusWidget().visibleRegion().isEmpty()

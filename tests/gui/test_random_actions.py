@@ -2,7 +2,8 @@
 
 import random
 
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget, QWidgetItem
+from shiboken6 import Shiboken
 
 from core.evaluation import evaluate
 from core.files import examples, worksheets
@@ -156,3 +157,5 @@ def test_random_actions(user, tmp_path, request):
         getattr(monkey, action)()
         user.settle()
         check_screen(user)
+    # PySide keeps such a wrapper after Qt frees the item, and crashes once that address is used again.
+    assert not any(isinstance(wrapper, QWidgetItem) for wrapper in Shiboken.getAllValidWrappers())
