@@ -30,6 +30,7 @@ from core.work import InputError
 
 MARGINS = QMarginsF(15, 12, 15, 12)
 _DPI = 96
+_LONGEST_UNBROKEN = 15  # Rows of a table.
 # Holds a plot's place in the text. It is a Unicode noncharacter, and stands alone in its paragraph.
 _PLACE = "\ufdef"
 
@@ -142,7 +143,10 @@ def _page_edges(document: QTextDocument, height: float) -> list[float]:
         top = document.documentLayout().blockBoundingRect(block).top()
         if table := cursor.currentTable():
             cell = table.cellAt(cursor)
-            starts = [top] if not cell.column() and cell.row() != 1 else []
+            may_break = cell.row() == 0 or (cell.row() > 1 and table.rows() > _LONGEST_UNBROKEN)
+            starts = [top] if may_break and not cell.column() else []
+        elif not block.text() and not block.blockFormat().lineHeight():
+            continue  # Qt follows each table with an empty paragraph, which lies over its last row.
         else:
             starts = [top, *(top + lines.lineAt(i).y() for i in range(1, lines.lineCount()))]
         breaks += starts[keeps_next:]

@@ -1,6 +1,7 @@
 """Draws a `Plot` with pyqtgraph."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 from itertools import zip_longest
 from math import ceil
@@ -61,7 +62,8 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self._show_axes(old)
         start, end = plot.shaded or (plot.x.low, plot.x.low)
         self._shade.setRect(start, plot.y.low, end - start, plot.y.high - plot.y.low)
-        self._follow(self.curve_items, pg.PlotCurveItem, old.curves if old else (), plot.curves, _set_curve)
+        set_curve = partial(_set_curve, self.devicePixelRatioF())
+        self._follow(self.curve_items, pg.PlotCurveItem, old.curves if old else (), plot.curves, set_curve)
         self._follow(self._dot_items, pg.ScatterPlotItem, old.dots if old else (), plot.dots, _set_dots)
         self.setAccessibleDescription(plot.description)
         self.ci.layout.activate()
@@ -153,8 +155,8 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.show_plot(self.shown)
 
 
-def _set_curve(item: Any, curve: Curve) -> None:
-    pen = QPen(QColor(theme.color(curve.ink)), curve.width, c=Qt.PenCapStyle.FlatCap)
+def _set_curve(pixel_ratio: float, item: Any, curve: Curve) -> None:
+    pen = QPen(QColor(theme.color(curve.ink)), curve.width * pixel_ratio, c=Qt.PenCapStyle.FlatCap)
     pen.setCosmetic(True)
     if curve.dash.value:
         pen.setDashPattern(curve.dash.value)

@@ -19,7 +19,7 @@ from gui.widgets.tab_order import focus_in_view
 from gui.worksheet.candidate_row import CandidateRow, RowState
 
 # A long list is built a few rows at a time, between repaints.
-_ROWS_AT_ONCE = 10
+_ROWS_AT_ONCE = 8
 _MOST_DIGITS = 15
 
 
@@ -139,9 +139,7 @@ class CandidatesCard(Card):
         if self._rows:
             last = self._rows[-1]
             field = last.fields["name" if last.is_typed else "formula"]
-            field.setFocus(
-                Qt.FocusReason.TabFocusReason if last.is_typed else Qt.FocusReason.OtherFocusReason
-            )
+            focus_in_view(field)
             if not last.is_typed:
                 field.end(False)
 

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from core.findings import blockers
 from core.rich import Text, joined, say
 from core.steps import derivation
 from core.steps.comparability import MISMATCHES, STATEMENTS
@@ -151,7 +152,7 @@ class Steps(QWidget):
             ]
         )
         asks = is_worked and not document.is_locked and not document.view.ends_at_step_1
-        reveal(self._plea, asks and any(finding.code == "unconfirmed" for finding in evaluation.findings))
+        reveal(self._plea, asks and [f.code for f in blockers(evaluation.findings)] == ["unconfirmed"])
         for statement, worded in self._statements.items():
             reveal(worded, asks and statement in evaluation.comparability.needed)
             worded.box.setChecked(statement in document.sheet.confirmed)
