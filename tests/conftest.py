@@ -1,6 +1,10 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from core.work import InputError
+from gui.requirements import check_qt
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if windows := os.environ.get("WINDIR"):  # Offscreen Qt does not look there by itself.
@@ -11,6 +15,14 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    try:
+        check_qt(needs_display=True)
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 def pytest_addoption(parser):
