@@ -67,10 +67,6 @@ class Document(QObject):
         """Those to show now: not the ones about a field that is still being typed in."""
         return [f for f in self.view.findings if self._typing not in f.beside]
 
-    @property
-    def is_typing(self) -> bool:
-        return self._typing is not None
-
     def new_runner(self) -> Runner:
         self.runners.append(runner := Runner(self))
         runner.busy_changed.connect(self.busy_changed)

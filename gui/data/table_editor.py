@@ -58,7 +58,7 @@ class TableEditor(QWidget):
         self._view.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
         if self._model.show_table(table, fixed):
             for place in range(len(table.columns)):
-                texts = [self._model.text(r, place)[:30] for r in range(min(table.rows, _ROWS_MEASURED))]
+                texts = [self._model.shown(r, place)[:30] for r in range(min(table.rows, _ROWS_MEASURED))]
                 texts += self._model.heading(place).splitlines()
                 self._view.setColumnWidth(place, metrics.horizontalAdvance(max(texts, key=len)) + 24)
         self._stack.setText("Unstack" if stacked else "Stack…")

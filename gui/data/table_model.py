@@ -1,5 +1,6 @@
 """Shows a table of any length, a screenful at a time."""
 
+from math import isfinite
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
@@ -57,6 +58,18 @@ class TableModel(QAbstractTableModel):
     def text(self, row: int, column: int) -> str:
         return cell_text(self.table.columns[column], row, self.table.layout.decimal or ".")
 
+    def shown(self, row: int, place: int) -> str:
+        """As in a spreadsheet, a number shows 15 digits, so that 14.890999999999998 reads 14.891."""
+        text, column = self.text(row, place), self.table.columns[place]
+        if (
+            len(text) > 16
+            and column.kind is Kind.NUMBER
+            and column.numbers is not None
+            and isfinite(column.numbers[row])
+        ):
+            return f"{column.numbers[row]:.15g}".replace(".", self.table.layout.decimal or ".")
+        return text or "NA"
+
     def heading(self, index: int) -> str:
         column = self.table.columns[index]
         if column not in self._headings:
@@ -97,7 +110,7 @@ class TableModel(QAbstractTableModel):
             return font
         text = self.text(row, place)
         if role != Role.ForegroundRole:
-            return text if text or role == Role.EditRole else "NA"
+            return text if role == Role.EditRole else self.shown(row, place)
         column = self.table.columns[place]
         if column.numbers is not None and column.codes is not None and column.codes[row] >= 0:
             return QColor(theme.color(Ink.RED))

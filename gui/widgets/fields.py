@@ -130,6 +130,11 @@ class Choice(QComboBox):
             self.addItems([words for _, words in options])
         self.setCurrentIndex(next((i for i, (value, _) in enumerate(options) if value == current), -1))
 
+    def minimumSizeHint(self) -> QSize:
+        """In a narrow window, a long choice is shortened rather than push the row out of view."""
+        wanted = super().minimumSizeHint()
+        return wanted.boundedTo(QSize(5 * self.fontMetrics().height(), wanted.height()))
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 600))
         super().showPopup()

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from core.saved import SavedWork
 from gui import dialogs
@@ -108,7 +108,7 @@ class User:
         self.press("Ctrl+V")
 
     def menu(self, words):
-        actions = (action for top in self.window.menuBar().actions() for action in top.menu().actions())
+        actions = (action for menu in self.window.menuBar().findChildren(QMenu) for action in menu.actions())
         action = next(action for action in actions if action.text().replace("&", "") == words)
         assert action.isEnabled(), words
         action.trigger()

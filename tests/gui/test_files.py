@@ -4,7 +4,7 @@ import time
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from core.files import worksheets
 from core.saved import SavedWork
@@ -125,7 +125,7 @@ def test_two_running_copies_leave_each_other_alone(launch, tmp_path):
 
 def test_recent_files_last_for_one_run_unless_the_user_opts_in(launch, user, saved):
     def recent(someone):
-        menu = someone.window.menuBar().actions()[0].menu().actions()[3].menu()
+        menu = next(m for m in someone.window.findChildren(QMenu) if m.title() == "Open &recent")
         menu.aboutToShow.emit()
         return menu.actions()
 
