@@ -13,7 +13,7 @@ from core.fit import Fit
 from core.phrases import quoted
 from core.steps import comparability, fit_term, parameters, penalty
 from core.steps.step import Step
-from core.table import Table
+from core.table import Corrections, Table
 from core.typed import fit_typed
 from core.verdict import Verdict, no_verdict, verdict
 from core.work import Tick, unwatched
@@ -100,7 +100,9 @@ def evaluate(sheet: Worksheet, tick: Tick = unwatched) -> Evaluation:
 def unevaluated(sheet: Worksheet, headline: str, detail: str) -> Evaluation:
     """Stands in while the fits are under way or were stopped, so that no earlier result stays in view."""
     checks = comparability.Comparability(comparability.needed_statements(sheet), (), ())
-    return Evaluation(sheet, (), (), checks, None, Verdict(headline, detail), None, None, None)
+    # Correcting a large table is itself slow, so only an uncorrected one is at hand.
+    table = sheet.data.table if sheet.data and sheet.data.corrections == Corrections() else None
+    return Evaluation(sheet, (), (), checks, None, Verdict(headline, detail), table, None, None)
 
 
 def corrected_table(sheet: Worksheet) -> Table | None:

@@ -53,6 +53,7 @@ class TableCard(Card):
             STRETCH,
         )
         self._document, self._source = document, source
+        self._shown_digest = ""
         self._header.editingFinished.connect(self._set_header)
 
     def refresh(self) -> None:
@@ -62,7 +63,11 @@ class TableCard(Card):
             self._source.unread,
         )
         self._title.say(data.name if data else "No data yet")
-        reveal(self.editor, data is not None)
+        if data and table:
+            self.editor.show_table(table)
+            self._shown_digest = data.digest
+        # While the fits are under way the last table stays, unless these are other data.
+        reveal(self.editor, data is not None and data.digest == self._shown_digest)
         reveal(self._layout_bar, bool(data or unread))
         about_rows = [f for f in self._document.findings if f.code in ("rows-left-out", "missing-code")]
         self._notices.show_findings([*data.table.findings, *about_rows] if data else ())
@@ -76,8 +81,6 @@ class TableCard(Card):
         elif data and self._source.request is None and not data.credit:
             about.append("To read it another way, reload its file first.")
         self._about.say(" ".join(about))
-        if data and table:
-            self.editor.show_table(table)
         sheets = data.table.sheets if data and (not unread or unread.purpose is Purpose.RELOAD) else ()
         self._show_layout(unread.layout if unread else data.table.layout if data else Layout(), sheets)
 
