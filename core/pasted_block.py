@@ -114,8 +114,8 @@ def _under_headings(rows: list[list[str]]) -> list[TypedCandidate]:
     if wanted not in columns and other in columns:
         raise InputError(
             f"The column {rows[0][columns[other]]} may or may not count the error variance. "
-            "Head it p for the "
-            "coefficients with the intercept, or, beside a log-likelihood, k for all parameters."
+            "Head it p for the coefficients with the intercept, or, beside a log-likelihood, "
+            "k for all parameters."
         )
     if 0 not in columns.values():
         columns.setdefault("name", 0)
