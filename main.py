@@ -76,11 +76,9 @@ def _compare(options: Namespace) -> int:
     work = work_from_options(options)
     evaluation, folds = evaluate(work.worksheet), work.worksheet.folds
     single = bool(options.cv) and folds.count is None and not options.group
-    if options.cv and evaluation.data and evaluation.is_comparable:
-        from core.regression.folds import assign_folds
-
-        assign_folds(folds, evaluation.data.table, evaluation.data.rows)  # Refuses folds that cannot be made.
     table = tabulate(evaluation, folds if options.cv and not single else None, single)
+    if table and table.folds_problem:
+        raise InputError(table.folds_problem)
     if options.save:
         worksheets.save(options.save, work)
     if options.json:

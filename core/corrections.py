@@ -55,7 +55,7 @@ def _corrected(table: Table, corrections: Corrections) -> Table:
         kind = kinds.get(place, column.kind)
         touched = fixes or missing or kind is not column.kind
         columns.append(_corrected_column(column, kind, fixes, missing, mark) if touched else column)
-    left_out = tuple(sorted((set(table.left_out) - set(corrections.put_back)) | set(corrections.left_out)))
+    left_out = tuple(sorted(corrections.rows_left_out(table)))
     outdated = set(COLUMN_CODES)
     if not set(table.left_out) & set(left_out):
         outdated.add("totals-row")

@@ -71,6 +71,7 @@ class CriteriaTable:
     criteria: tuple[Criterion, ...]
     largest: Fit | None  # Its RSS / (n − p) is s².
     tss: float | None
+    folds_problem: str = ""  # Why the folds asked for cannot be made.
 
     @property
     def s2(self) -> float | None:
@@ -121,11 +122,16 @@ def tabulate(
         columns.append(
             _criterion("loocv_mse", "Leave-one-out MSE", "Σ *w* [*e* / (1 − *h*)]² / *n*", scores, 6)
         )
+    folds_problem = ""
     if folds:
         title = f"{folds.count or 'n'}-fold MSE"
-        scores = _validated(evaluation, folds, part(tick, 0.5, 1))
+        try:
+            scores = _validated(evaluation, folds, part(tick, 0.5, 1))
+        except InputError as error:
+            folds_problem = str(error)
+            scores = {fit.id: Score(None, folds_problem) for fit in fits}
         columns.append(_criterion("cv_mse", title, "Σ *w* (error on the held-out row)² / *n*", scores, 6))
-    return CriteriaTable(fits, tuple(columns), largest, tss)
+    return CriteriaTable(fits, tuple(columns), largest, tss, folds_problem)
 
 
 def _variance(fit: Fit) -> float:
@@ -218,9 +224,6 @@ def _validated(evaluation: Evaluation, folds: Folds, tick: Tick) -> dict[int, Sc
     if evaluation.data:
         from core.regression.cross_validation import k_fold  # Loads numpy.
 
-        try:
-            results = k_fold(evaluation.data, folds, tick)
-        except InputError as error:
-            return {fit.id: Score(None, str(error)) for fit in evaluation.fits}
+        results = k_fold(evaluation.data, folds, tick)
     scores = {id: Score(r.mse, r.reason, standard_error=r.standard_error) for id, r in results.items()}
     return {fit.id: scores.get(fit.id, Score(None, _NEEDS_DATA)) for fit in evaluation.fits}

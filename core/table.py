@@ -48,6 +48,9 @@ class Column:
         blank: NDArray[np.bool_] = self.numbers != self.numbers
         return blank if self.codes is None else blank & (self.codes < 0)
 
+    def is_stray(self, row: int) -> bool:
+        return self.numbers is not None and self.codes is not None and bool(self.codes[row] >= 0)
+
 
 class Layout(Record, frozen=True):
     """How a file is laid out. As a request, an empty field means "find out"."""
@@ -94,3 +97,6 @@ class Corrections(Record, frozen=True):
     left_out: tuple[int, ...] = ()
     put_back: tuple[int, ...] = ()  # Rows that the reader had left out.
     stack: Stack | None = None
+
+    def rows_left_out(self, table: Table) -> set[int]:
+        return (set(table.left_out) - set(self.put_back)) | set(self.left_out)

@@ -27,8 +27,7 @@ def with_missing(sheet: Worksheet, values: Iterable[tuple[int, str]]) -> Workshe
 
 def with_rows(sheet: Worksheet, rows: Iterable[int], left_out: bool) -> Worksheet:
     assert sheet.data
-    old, by_reader = _corrections(sheet), set(sheet.data.table.left_out)
-    out = (by_reader - set(old.put_back)) | set(old.left_out)
+    out, by_reader = sheet.data.corrections.rows_left_out(sheet.data.table), set(sheet.data.table.left_out)
     out = out.union(rows) if left_out else out.difference(rows)
     return _corrected(sheet, left_out=tuple(sorted(out - by_reader)), put_back=tuple(sorted(by_reader - out)))
 

@@ -1,13 +1,30 @@
 """Writes a file whole or not at all."""
 
+import lzma
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+from zipfile import BadZipFile
+
+from msgspec import MsgspecError
 
 from core.work import InputError
+
+# What reading a damaged zip archive, or the JSON in it, can raise besides OSError.
+DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+    MsgspecError,
+)
 
 
 @contextmanager

@@ -1,15 +1,14 @@
 """The `.bicsheet` file: a zip of versioned JSON and, when there is one, the table."""
 
-import zlib
 from pathlib import Path
 from typing import BinaryIO
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import msgspec
 
 from core import limits
 from core.about import NAME
-from core.files.disk import reason, replacing
+from core.files.disk import DAMAGE, reason, replacing
 from core.record import Record
 from core.saved import SavedWork
 from core.table import Table
@@ -21,8 +20,6 @@ VERSION = 1
 _MEMBER = "worksheet.json"
 _TABLE = "table/"
 _LARGEST_JSON = 50 * 10**6
-# What zipfile and msgspec raise for a file that is not what it should be.
-_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OverflowError, msgspec.MsgspecError)
 
 
 class _Header(msgspec.Struct):
@@ -64,7 +61,7 @@ def load(path: Path) -> SavedWork:
         raise InputError(f"Cannot open {path.name}: {error}") from error
     except OSError as error:
         raise InputError(f"Cannot open {path.name}: {reason(error)}.") from error
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(
             f"Cannot open {path.name}: it is damaged, or is not a worksheet ({error})."
         ) from error

@@ -1,11 +1,11 @@
 """Plots of fits to data, and the pictures of the assumptions."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 from itertools import cycle
 
 import numpy as np
 
+from core.files.tables.cells import spelled_date
 from core.phrases import clipped, short_name
 from core.plots.axes import axis_around
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, across, label_along
@@ -104,10 +104,4 @@ def _curves(curves: pictures.Curves, data: DataFits, chosen: int) -> Plot:
 
 
 def _dated(axis: Axis) -> Axis:
-    epoch = date(1970, 1, 1)
-    days = (
-        day
-        for day, _ in axis.ticks
-        if day.is_integer() and (date.min - epoch).days < day < (date.max - epoch).days
-    )
-    return replace(axis, ticks=tuple((day, str(epoch + timedelta(day))) for day in days))
+    return replace(axis, ticks=tuple((day, spelled_date(day)) for day, _ in axis.ticks if day.is_integer()))

@@ -1,7 +1,5 @@
 """Each criterion against the subset's size, with its pick."""
 
-import msgspec
-
 from core.plots.axes import axis_around
 from core.plots.plot import Curve, Dots, Ink, Plot, empty_plot, label_at
 from core.search.result import SearchResult
@@ -25,7 +23,7 @@ def _against_size(result: SearchResult, title: str, field: str, pick: int | None
         return empty_plot(_X_LABEL, title, absent if result.by_size else "Needs the best of each size")
     sizes, heights = list(values), list(values.values())
     # The smallest models are usually so poor that they would flatten the rest, so they may run off the plot.
-    first = min(filter(None, msgspec.structs.astuple(result.picks)), default=0) - 1
+    first = min(result.picks.sizes - {0}, default=0) - 1
     in_view = [value for size, value in values.items() if size >= first]
     dots, labels = [Dots(sizes, heights, Ink.TEXT, 5)], []
     if pick in values:

@@ -19,6 +19,7 @@ __all__ = [
     "polynomials",
     "quote",
     "response_column",
+    "sides",
     "ticks",
     "usable_columns",
     "with_intercept",
@@ -59,13 +60,13 @@ def ticks(formula: str, table: Table) -> Ticks | None:
 
 def response_column(formula: str, table: Table) -> str:
     """The response's name if it is a plain column, whatever state the right side is in."""
-    read = ticks(f"{_sides(formula)[0]} ~ 1", table)
+    read = ticks(f"{sides(formula)[0]} ~ 1", table)
     return read.response if read and any(column.name == read.response for column in table.columns) else ""
 
 
 def with_response(formula: str, table: Table, column: str) -> str:
     """A term that was just that column goes, since a response cannot predict itself."""
-    formula = f"{quote(column)} ~ {_sides(formula)[1]}"
+    formula = f"{quote(column)} ~ {sides(formula)[1]}"
     return _edited(formula, lambda pieces: _without(pieces, "+", quote(column), Names(table)))
 
 
@@ -126,7 +127,7 @@ def completions(text: str, cursor: int, table: Table) -> tuple[int, tuple[str, .
     return start, (*map(quote, found), *functions)
 
 
-def _sides(formula: str) -> tuple[str, str]:
+def sides(formula: str) -> tuple[str, str]:
     tilde = next((token for token in TOKEN.finditer(formula) if token[0] == "~"), None)
     if tilde is None:
         return formula.strip(), ""
@@ -134,7 +135,7 @@ def _sides(formula: str) -> tuple[str, str]:
 
 
 def _edited(formula: str, edit: Callable[[_Pieces], _Pieces]) -> str:
-    left, right = _sides(formula)
+    left, right = sides(formula)
     try:
         return f"{left} ~ {_joined(edit(_pieces(right.removesuffix('+'))))}".lstrip()
     except FormulaError:

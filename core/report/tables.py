@@ -70,7 +70,7 @@ def subsets_grid(result: SearchResult, terms_across: bool = False) -> Grid:
         *["Terms"] * (not terms_across),
     )
     rows = []
-    for s in result.by_size or filter(None, [result.best]):
+    for s in result.subsets:
         figures = (
             (amount(s.bic), picks.bic),
             (amount(s.cp), picks.cp),
@@ -93,7 +93,7 @@ def table_grid(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Gri
 
     def cell(column: Column, row: int) -> Cell:
         text = cell_text(column, row)
-        is_number = column.kind is Kind.NUMBER and text and (column.codes is None or column.codes[row] < 0)
+        is_number = column.kind is Kind.NUMBER and text and not column.is_stray(row)
         return Amount(Decimal(text)) if is_number else text
 
     chosen = [table.columns[place] for place in columns]

@@ -1,5 +1,7 @@
 """What a subset search found. It is saved in the worksheet file, so nothing here loads numpy."""
 
+from msgspec.structs import astuple
+
 from core.findings import Finding
 from core.record import Record
 
@@ -29,6 +31,10 @@ class Picks(Record, frozen=True):
     adj_r2: int | None = None
     cv: int | None = None
 
+    @property
+    def sizes(self) -> set[int]:
+        return {size for size in astuple(self) if size is not None}
+
 
 class SearchResult(Record, frozen=True):
     n: int = 0
@@ -40,3 +46,8 @@ class SearchResult(Record, frozen=True):
     best: Subset | None = None  # The lowest BIC; None when a finding blocks the search.
     picks: Picks = Picks()
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def subsets(self) -> tuple[Subset, ...]:
+        """The best of each size, or the one that a search for the lowest BIC found."""
+        return self.by_size or ((self.best,) if self.best else ())

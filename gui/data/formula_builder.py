@@ -60,5 +60,5 @@ class FormulaBuilder(QWidget):
 
     def _set_response(self, name: str) -> None:
         if any(c.name == name for c in self._table.columns):
-            formula = self._formula if self._formula.partition("~")[2].strip() else f"~ {self._first_terms}"
+            formula = self._formula if editing.sides(self._formula)[1] else f"~ {self._first_terms}"
             self._changed(editing.with_response(formula, self._table, name))

@@ -93,7 +93,7 @@ class ModelsCard(Card):
 
     def _new(self, sheet: Worksheet) -> Worksheet:
         return sheet.with_added(
-            [FormulaCandidate(0, formula=f"{self._builder.field.text().partition('~')[0]}~ 1")]
+            [FormulaCandidate(0, formula=f"{editing.sides(self._builder.field.text())[0]} ~ 1")]
         )
 
     def _add(self, change: Callable[[Worksheet], Worksheet]) -> None:

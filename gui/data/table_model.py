@@ -111,8 +111,7 @@ class TableModel(QAbstractTableModel):
         text = self.text(row, place)
         if role != Role.ForegroundRole:
             return text if role == Role.EditRole else self.shown(row, place)
-        column = self.table.columns[place]
-        if column.numbers is not None and column.codes is not None and column.codes[row] >= 0:
+        if self.table.columns[place].is_stray(row):
             return QColor(theme.color(Ink.RED))
         return QColor(theme.color(Ink.RULE)) if not text or row in self.left_out else None
 

@@ -1,13 +1,12 @@
 """Runs a subset search, and shows what it found."""
 
-import msgspec
 from PySide6.QtWidgets import QGridLayout, QTableView, QWidget
 
 from core.plots.subsets import subset_plots
 from core.report.search import search_detail, search_headline
 from core.report.tables import subsets_grid
 from core.saved import search_inputs
-from core.search.result import SearchResult, Subset
+from core.search.result import SearchResult
 from core.searching import search_worksheet, with_subsets
 from gui.commands import Commands
 from gui.document import Document
@@ -101,9 +100,6 @@ class SearchTab(QWidget):
             if result and result.best:
                 self._show(result)
 
-    def _subsets(self) -> list[Subset]:
-        return list(self._result.by_size or filter(None, [self._result.best])) if self._result else []
-
     def _show(self, result: SearchResult) -> None:
         reveal(self._plot_panel, bool(result.by_size))
         for view, plot in zip(self._plots, subset_plots(result), strict=True):
@@ -111,9 +107,8 @@ class SearchTab(QWidget):
         self._grid.show_grid(subsets_grid(result, terms_across=True))
         self._grid.clearSelection()
         self._grid.setSelectionMode(QTableView.SelectionMode.MultiSelection)
-        picked = {*msgspec.structs.astuple(result.picks), result.best and result.best.size}
-        for place, subset in reversed(list(enumerate(self._subsets()))):
-            if subset.size in picked:
+        for place, subset in reversed(list(enumerate(result.subsets))):
+            if subset.size in result.picks.sizes:
                 self._grid.selectRow(place)
 
     def _show_sendable(self) -> None:
@@ -139,7 +134,7 @@ class SearchTab(QWidget):
             self._runner.drop()
 
     def _send_chosen(self) -> None:
-        subsets = self._subsets()
+        subsets = self._result.subsets if self._result else ()
         chosen = [
             subsets[place]
             for place in sorted(index.row() for index in self._grid.selectionModel().selectedRows())

@@ -1,7 +1,7 @@
 """A model as a printout gives it, and the candidate that it becomes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.files.printouts.routes import Route
 from core.files.printouts.sizes import Size
@@ -44,7 +44,7 @@ class PrintedModel:
             raise InputError(
                 f"The printout does not show n for {quoted(self.name)}. Give the number of observations."
             )
-        evidence = size.of_n, size.of_count, self.route.evidence
+        evidence = replace(self, size=size).evidence
         return TypedCandidate(
             0,
             self.name,

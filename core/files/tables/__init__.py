@@ -17,10 +17,9 @@ __all__ = ["AmbiguousDecimal", "read_pasted_table", "read_table"]
 
 _ZIP = b"PK\x03\x04"
 _XLS = b"\xd0\xcf\x11\xe0"
-_FIND_OUT = Layout()
 
 
-def read_table(path: Path, layout: Layout = _FIND_OUT, tick: Tick = unwatched) -> Table:
+def read_table(path: Path, layout: Layout = Layout(), tick: Tick = unwatched) -> Table:
     """Text or a workbook, told by its content whatever its name. Raises InputError, naming the file."""
     sheet = f", sheet {quoted(layout.sheet)}" if layout.sheet else ""
     with _naming(clipped(path.name or str(path), 255) + sheet):
@@ -41,7 +40,7 @@ def read_table(path: Path, layout: Layout = _FIND_OUT, tick: Tick = unwatched) -
                 return read_text(stream, status.st_size, layout, tick)
 
 
-def read_pasted_table(text: str, layout: Layout = _FIND_OUT, tick: Tick = unwatched) -> Table:
+def read_pasted_table(text: str, layout: Layout = Layout(), tick: Tick = unwatched) -> Table:
     with _naming("the pasted table"):
         _check_request(len(text), layout)
         # The clipboard can hold half of a surrogate pair, which no file could store.

@@ -1,8 +1,6 @@
 """Keeps a table in a worksheet's zip archive, by column and bit for bit."""
 
-import lzma
 import zipfile
-import zlib
 from itertools import pairwise
 from typing import Annotated
 
@@ -10,6 +8,7 @@ import msgspec
 import numpy as np
 
 from core import limits
+from core.files.disk import DAMAGE
 from core.findings import Finding
 from core.phrases import clipped
 from core.record import Record
@@ -20,7 +19,6 @@ _INDEX = "table/table.json"
 _NUMBERS = np.dtype("<f8")
 _CODES = np.dtype("<i4")
 _COMPRESSED_BYTES = 100_000  # Longer arrays are stored as they are: measurements shrink little, and slowly.
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 class _StoredColumn(Record, frozen=True):
@@ -60,7 +58,7 @@ def load_table(archive: zipfile.ZipFile) -> Table:
         if not all(0 <= row < index.rows for row in index.left_out):
             raise ValueError("it leaves out a row that it does not have")
         columns = tuple(_column(archive, place, c, index.rows) for place, c in enumerate(index.columns))
-    except (msgspec.DecodeError, *_UNREADABLE) as error:
+    except (OSError, *DAMAGE) as error:
         raise InputError(f"The worksheet's table is damaged: {clipped(str(error), 120)}.") from None
     left_out = tuple(sorted(set(index.left_out)))
     return Table(columns, index.rows, left_out, index.findings, index.layout, index.sheets)

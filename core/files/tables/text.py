@@ -19,6 +19,7 @@ from core import limits
 from core.files.tables.assembly import Assembly, check_size
 from core.files.tables.fields import find_separator, split_lines, split_rows
 from core.files.tables.outline import HEAD_ROWS, Row
+from core.files.text import encoding_of, is_wide
 from core.findings import Finding, Severity
 from core.numbers import DecimalMark
 from core.phrases import quoted
@@ -42,22 +43,16 @@ class _Block(NamedTuple):
 
 
 def decoded(file: BinaryIO) -> TextIO:
-    from charset_normalizer import from_bytes
-
     # Only bytes beyond ASCII tell encodings apart, and the first of them may come late in a large file.
     sample = block = file.read(2**20)
-    wide = sample.count(0) > len(sample) / 5
+    wide = is_wide(sample)
     while block and block.isascii() and not wide:
         block = file.read(2**20)
-    sample = sample if wide or not block else block + file.readline(_LONGEST_LINE)
-    encodings = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if wide else ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(sample, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
-    # Bytes are hardly ever valid UTF-8 by chance, but the library's ranking can prefer âˆ’ to a minus sign.
-    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if match is None:
+    encoding = encoding_of(sample if wide or not block else block + file.readline(_LONGEST_LINE))
+    if encoding is None:
         raise InputError("It is not a table in UTF-8, UTF-16 or Windows-1252 text. Save it as CSV UTF-8.")
     file.seek(0)
-    return io.TextIOWrapper(file, match.encoding)
+    return io.TextIOWrapper(file, encoding)
 
 
 def read_text(stream: TextIO, size: int, layout: Layout, tick: Tick) -> Table:

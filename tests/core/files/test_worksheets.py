@@ -171,3 +171,13 @@ def test_a_kill_during_a_save_leaves_the_old_worksheet_or_the_new(path, request)
             assert saver.poll() is None
             saver.kill()
         assert worksheets.load(path) in versions
+
+
+def test_damage_is_named_whatever_the_compression(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("worksheet.json", json.dumps(list(range(500))))
+    raw = bytearray(path.read_bytes())
+    raw[60:90] = bytes(range(200, 230))
+    path.write_bytes(raw)
+    with pytest.raises(InputError, match="damaged"):
+        worksheets.load(path)
