@@ -1,6 +1,7 @@
 """Puts a report on pages, for a PDF or a printer, with its plots as vectors."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -37,18 +38,15 @@ _PLACE = "\ufdef"
 
 def save_pdf(path: Path, report: Report) -> None:
     application = QGuiApplication.instance() or QGuiApplication([])  # Fonts need one.
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setResolution(_DPI)
     letter = QLocale.system().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4))
-    writer.setPageMargins(MARGINS, QPageLayout.Unit.Millimeter)
-    writer.setTitle(report.title)
-    writer.setCreator(f"{NAME} {VERSION}")
-    paint_pages(writer, report)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    with _device_for(path) as device:
+        writer = QPdfWriter(device)
+        writer.setResolution(_DPI)
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4))
+        writer.setPageMargins(MARGINS, QPageLayout.Unit.Millimeter)
+        writer.setTitle(report.title)
+        writer.setCreator(f"{NAME} {VERSION}")
+        paint_pages(writer, report)
     del application
 
 
@@ -104,9 +102,16 @@ def plot_image(plot: Plot, width: int, height: int, scale: int = 3) -> QImage:
 
 
 def save_image(path: Path, image: QImage) -> None:
+    with _device_for(path) as device:
+        image.save(device, "PNG")  # type: ignore[call-overload]
+
+
+@contextmanager
+def _device_for(path: Path) -> Iterator[QIODevice]:
+    """Qt writes to memory, and the file is replaced only once that has gone well."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    yield buffer
     with replacing(path) as file:
         file.write(buffer.data().data())
 

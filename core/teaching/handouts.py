@@ -53,7 +53,8 @@ def answer_key(evaluations: Sequence[Evaluation]) -> Grid:
             return problem.solution(question)
         return amount(int(problem.value(question)) if question in COUNTS else problem.value(question))
 
-    rows = tuple((e.sheet.title, *(answer(_posed(e), q) for q in Question)) for e in evaluations)
+    problems = [(evaluation.sheet.title, _posed(evaluation)) for evaluation in evaluations]
+    rows = tuple((title, *(answer(problem, q) for q in Question)) for title, problem in problems)
     return Grid(("exercise", *(question.value for question in Question)), rows)
 
 

@@ -68,8 +68,7 @@ class TableEditor(QWidget):
         """At its first stray cell, if it has one."""
         for place, each in enumerate(self._model.table.columns):
             if each.name == name:
-                strays = each.numbers is not None and each.codes is not None
-                first = int((each.codes >= 0).argmax()) if strays and each.codes is not None else 0
+                first = 0 if each.numbers is None or each.codes is None else int((each.codes >= 0).argmax())
                 self._view.setCurrentIndex(self._model.index(first, place))
                 self._view.setFocus()
 

@@ -10,9 +10,10 @@ from core import limits
 from core.plots.plot import Ink
 from core.table import Table
 from gui.theme import theme
+from gui.widgets.basics import ENTER_KEYS
 from gui.widgets.fields import Field
 
-_ACCEPT = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+_ACCEPT = (*ENTER_KEYS, Qt.Key.Key_Tab)
 
 
 class FormulaField(Field):

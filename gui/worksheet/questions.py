@@ -13,7 +13,7 @@ from core.teaching.grading import Standing, preview
 from core.teaching.progress import Question, Try
 from core.work import InputError
 from gui.document import Document
-from gui.widgets.basics import Worded, button, column, discard, reveal, row, set_tone
+from gui.widgets.basics import ENTER_KEYS, Worded, button, column, discard, reveal, row, set_tone
 from gui.widgets.fields import Entry
 from gui.widgets.label import Label
 from gui.widgets.notices import Notice, Notices
@@ -80,7 +80,7 @@ class Questions(QWidget):
         self._reveal.setEnabled(any(q in self._hinted or q in standing.grades for q in asked))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
 
     def _forget(self) -> None:
@@ -194,7 +194,7 @@ class _Row(QWidget):
         return answer
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER_KEYS:
             self.submitted.emit()
         else:
             super().keyPressEvent(event)

@@ -8,7 +8,7 @@ from core.plots.plot import Ink
 from core.rich import Text, joined, say
 from core.steps.step import TITLES, Step
 from gui.theme import theme
-from gui.widgets.basics import STRETCH, Card, button, column, panel, reveal, row, set_tone
+from gui.widgets.basics import ENTER_KEYS, STRETCH, Card, button, column, panel, reveal, row, set_tone
 from gui.widgets.label import Label
 from gui.widgets.notices import Notice
 
@@ -68,7 +68,7 @@ class StepCard(Card):
             self.opened.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.next.isVisible():
+        if event.key() in ENTER_KEYS and self.next.isVisible():
             self.moved.emit(1)  # While the step has not passed, that leads to what it still needs.
         else:
             super().keyPressEvent(event)
