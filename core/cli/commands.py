@@ -65,12 +65,15 @@ def compare(options: Namespace) -> ExitStatus:
         from core.base.findings import blockers
         from core.report.as_text import as_text
         from core.report.comparison import comparison_report, criteria_section, repeats_section
-        from core.report.fitted import all_parameters_section
+        from core.report.fitted import parameters_section, read_off_section
 
         criteria = criteria_section(evaluation, table) if table and options.cv else []
-        parameters = all_parameters_section(evaluation) if options.coefficients else []
+        fitted: list[Block] = []
+        for fit in (fit for fit in evaluation.fits if fit.from_data):
+            fitted += parameters_section(evaluation, fit) if options.coefficients else ()
+            fitted += read_off_section(evaluation, fit)
         repeats = repeats_section(evaluation.pair, gain) if evaluation.pair and gain is not None else []
-        print(as_text(comparison_report(evaluation, [*repeats, *parameters, *criteria])))
+        print(as_text(comparison_report(evaluation, [*repeats, *fitted, *criteria])))
         if [finding.code for finding in blockers(evaluation.findings)] == [Code.UNCONFIRMED]:
             print("\nIf what step 1 asks is true, run this again with --confirm.")
         if any(finding.code == Code.DIFFERENT_RESPONSE and finding.column for finding in evaluation.findings):

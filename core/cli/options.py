@@ -16,7 +16,7 @@ from core.comparison.steps.comparability import needed_statements
 from core.files import worksheets
 from core.formula.syntax import quote
 from core.tables.table import Layout
-from core.text.numbers import read_whole
+from core.text.numbers import NumberError, read_number, read_whole
 from core.text.phrases import listed, quoted
 from core.worksheet.candidates import (
     Candidate,
@@ -27,10 +27,16 @@ from core.worksheet.candidates import (
     Statement,
     TypedCandidate,
 )
-from core.worksheet.edits import told_apart_by_family, with_common_scale, with_default_family, with_errors
+from core.worksheet.edits import (
+    told_apart_by_family,
+    with_common_scale,
+    with_default_family,
+    with_errors,
+    with_read_off,
+)
 from core.worksheet.error_model import ErrorKind, ErrorModel
 from core.worksheet.family import Family, family_named
-from core.worksheet.inputs import Data, Folds, Method, Scheme, SearchSettings, Worksheet
+from core.worksheet.inputs import Data, Folds, Method, Scheme, SearchSettings, Wanted, Worksheet
 from core.worksheet.reported import BicForm, ModelKind
 from core.worksheet.saved import SavedWork
 from core.worksheet.weighting import Weights, WeightsRule
@@ -193,7 +199,7 @@ def work_from_options(options: Namespace) -> tuple[SavedWork, list[Finding]]:
         sheet = with_common_scale(sheet, True)
     if options.errors:
         sheet = _with_error_option(sheet, options)
-    sheet = _with_reported_options(sheet, options)
+    sheet = _with_read_off_options(_with_reported_options(sheet, options), options)
     needed = needed_statements(sheet)
     if options.confirm:
         sheet = replace(sheet, confirmed=needed)
@@ -218,6 +224,20 @@ def _with_reported_options(sheet: Worksheet, options: Namespace) -> Worksheet:
         kinds = listed((kind for kind in ModelKind if kind.rule.other_n), last="or")
         raise InputError(f"--other-n is for models whose n can be counted in two ways: give --kind {kinds}.")
     return sheet.edited(other_n=str(read_whole("--other-n", options.other_n, 2)))
+
+
+def _with_read_off_options(sheet: Worksheet, options: Namespace) -> Worksheet:
+    """Each option's values take the place of those that the worksheet has saved."""
+    for option, texts in (("at", options.at), ("solve", options.solve)):
+        if texts and not sheet.data_candidates:
+            raise InputError(f"--{option} is for candidates that are fitted to --data, and there is none.")
+        try:
+            for text in texts:
+                read_number(text, sheet.decimal)
+        except NumberError as error:
+            raise InputError(f"--{option} {error}.") from None
+        sheet = with_read_off(sheet, **{option: tuple(map(Wanted, texts))}) if texts else sheet
+    return sheet
 
 
 def _with_error_option(sheet: Worksheet, options: Namespace) -> Worksheet:

@@ -123,6 +123,13 @@ def build_parser() -> ArgumentParser:
     compare.add_argument(
         "--coefficients", action="store_true", help="add each fit's parameters, with their intervals"
     )
+    for flag, value, meaning in (
+        ("--at", "X", "read y off each fit at this x"),
+        ("--solve", "Y", "find x at this y"),
+    ):
+        compare.add_argument(
+            flag, action="append", default=[], type=_text, metavar=value, help=f"{meaning}; repeat it"
+        )
     compare.add_argument(
         "--true-gain", metavar="G", help="add how often repeats of the study would pick C; G is like 0.1"
     )

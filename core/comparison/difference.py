@@ -44,6 +44,11 @@ class BicDifference:
     def ids(self) -> tuple[int, int]:
         return self.simpler.id, self.larger.id
 
+    def names_within(self, letters: int) -> tuple[str, str]:
+        """For a tight place. If either name is too long, both go by the letters that the steps give them."""
+        names = self.simpler.name, self.larger.name
+        return names if max(map(len, names)) <= letters else ("model S", "model C")
+
     @property
     def delta_k(self) -> Number:
         return self.larger.k - self.simpler.k

@@ -23,7 +23,6 @@ from core.text.styled import Text, joined, say
 ENOUGH = 0.8  # The share that counts as "enough studies" for the n needed.
 _AIC_COST = 2
 _SIZES_AT_ONCE = 64
-_NAME_LENGTH = 30
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def share_in_percent(share: float | Floats, places: int = 0) -> str:
 
 def outcome(repeats: Repeats, n: int) -> Text:
     """How often each criterion picks the larger model at n, and the n needed."""
-    larger = short_name(repeats.pair.larger.name, _NAME_LENGTH)
+    larger = short_name(repeats.pair.larger.name)
     if repeats.gain:
         premise = say("If {} truly lowers the error variance by {}", larger, gain_in_percent(repeats.gain))
     else:
@@ -136,7 +135,7 @@ def outcome(repeats: Repeats, n: int) -> Text:
 
 
 def assumption(pair: BicDifference) -> Text:
-    simpler, larger = (short_name(fit.name, _NAME_LENGTH) for fit in (pair.simpler, pair.larger))
+    simpler, larger = (short_name(fit.name) for fit in (pair.simpler, pair.larger))
     return say(
         "This assumes that {} is a special case of {}, with independent Gaussian errors.", simpler, larger
     )
@@ -144,7 +143,7 @@ def assumption(pair: BicDifference) -> Text:
 
 def starting_gain(pair: BicDifference) -> Text:
     """Warns that the sample's own gain is too hopeful."""
-    larger = short_name(pair.larger.name, _NAME_LENGTH)
+    larger = short_name(pair.larger.name)
     if pair.fit_term >= 0:
         return say("The true gain starts at 0, because {} fits your sample no better.", larger)
     return say(

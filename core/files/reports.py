@@ -1,6 +1,6 @@
 """Saves a report, or one table, in the format that a file's name asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from core.base.errors import InputError
@@ -9,7 +9,7 @@ from core.files.outputs import Output
 from core.report.as_csv import as_csv, grid_as_csv
 from core.report.as_html import as_html
 from core.report.as_latex import as_latex
-from core.report.blocks import Block, Heading, Report
+from core.report.blocks import Block, Heading, Report, Sheet
 from core.text.grid import Grid
 
 # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
@@ -32,7 +32,7 @@ def save_report(path: Path, report: Report) -> None:
     """Writes a report in any format but PDF, chosen by the ending of the file's name."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _save_workbook(path, (Heading(report.title), *report.blocks), Output.REPORT)
+        _save_workbook(path, (Heading(report.title), *report.blocks), Output.REPORT, report.sheets())
     elif suffix in _TEXT_FORMATS:
         write_text(path, _TEXT_FORMATS[suffix](report), CSV_ENCODING if suffix == ".csv" else "utf-8")
     else:
@@ -49,8 +49,8 @@ def save_grid(path: Path, grid: Grid, kind: Output) -> None:
         write_text(path, grid_as_csv(grid), CSV_ENCODING)
 
 
-def _save_workbook(path: Path, blocks: Sequence[Block], kind: Output) -> None:
+def _save_workbook(path: Path, blocks: Sequence[Block], kind: Output, sheets: Iterable[Sheet] = ()) -> None:
     from core.report.as_xlsx import as_xlsx  # Loads XlsxWriter.
 
     with replacing(path) as file:
-        file.write(as_xlsx(blocks, kind.value))
+        file.write(as_xlsx(blocks, kind.value, sheets))

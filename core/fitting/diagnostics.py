@@ -72,7 +72,7 @@ def residual_label(model: FittedModel) -> str:
         return "Adjusted residual"
     if model.sample.has_error_bars:
         return "Residual / error bar"
-    return "Residual" if model.sample.root_weights is None else "Residual × √weight"
+    return "Residual" if model.sample.root_weights is None else "Weighted residual"
 
 
 def response_of(model: FittedModel) -> Floats:

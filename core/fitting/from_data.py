@@ -175,11 +175,19 @@ class OnCommonScale:
         return np.concatenate(pieces)
 
     def band(self, cells: Cells) -> Band:
-        band = self.model.band(cells)
+        return self.undone_band(self.model.band(cells))
+
+    def undone_band(self, band: Band) -> Band:
+        """A band on the model's own scale, transformed back. An end that no y gives is open."""
         if self.transform is None:
             return band
-        ends = [self.transform.undone(end) for end in band]
-        return Band(np.minimum(*ends), np.maximum(*ends))  # A falling transform swaps them.
+        low, high = band if self.transform.direction > 0 else reversed(band)
+
+        def undone(end: Floats, open_end: float) -> Floats:
+            y = self.undone(end)
+            return np.where(np.isnan(y) & ~np.isnan(end), open_end, y)
+
+        return Band(undone(low, -np.inf), undone(high, np.inf))
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,16 +60,28 @@ def widest(noises: Sequence[Noise]) -> Noise:
     return min(noises, key=lambda each: each.freedom)
 
 
+class Derived(NamedTuple):
+    """A function of one parameter that only rises or only falls, so that it takes that one's interval."""
+
+    name: str  # Such as "Half-life".
+    of: Callable[[Floats], Floats]
+    rises: bool
+
+
 class Coefficient(NamedTuple):
     """One estimated parameter."""
 
     name: str  # As R or the equation spells it, such as Vmax[treated]. It is the key in JSON.
-    label: str  # For people, such as "Vmax, treated".
+    label: str  # For people, such as Vmax. It leaves out the group.
     estimate: float | None  # None if it is aliased, or the data do not determine it.
     standard_error: float | None
     remark: str = ""  # A sentence that stands in place of a missing estimate or standard error.
     lower: float = -inf  # Its bounds, which an open interval runs toward.
     upper: float = inf
+    derived: Derived | None = None
+    # For a curve's parameter that has a value in each group: the column that makes them, and its own.
+    grouping: str = ""
+    group: str = ""
 
 
 class Interval(NamedTuple):
@@ -155,6 +167,10 @@ class FittedModel(Protocol):
     @property
     def design(self) -> Design | None:
         """Its columns, if it is a formula."""
+
+    @property
+    def noise(self) -> Noise | None:
+        """The σ that its band is scaled by. Only a least-squares fit has one."""
 
     def summary(self) -> Fit:
         """All that the four steps need. The candidate's id and name are filled in afterwards."""

@@ -40,11 +40,11 @@ class Cells:
 
 
 class ImaginedCells(Cells):
-    """Rows of the table, in which one column has other values. A row may be repeated."""
+    """Rows of the table, in which one column has other values. Rows may repeat, in any order."""
 
     def __init__(self, rows: Indices, column: Column, values: Floats) -> None:
         super().__init__(rows)
-        self._column, self._values = column, values
+        self._rows, self._column, self._values = rows, column, values
 
     def numbers(self, column: Column) -> Floats:
         return self._values if column is self._column else super().numbers(column)

@@ -3,7 +3,8 @@
 Finding and swapping columns goes by the words alone, so it also serves a curve, or text with a mistake.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -18,6 +19,10 @@ from core.tables.table import Column, ColumnKind, Table
 
 # The right side, as the signs and texts that are added up.
 _Pieces = list[tuple[str, str]]
+_SHORT_NAME = 8  # Letters. A column's name that is no longer than this needs no stand-in.
+_INSIDE = r"(?:`[^`]*`|[^`()\[\]])*"
+_AS_LEVELS = re.compile(rf"`[^`]*`|(\[{_INSIDE}\]|factor\({_INSIDE}\))")  # Vmax[state], or factor(dose).
+_OFFSET = re.compile(rf"offset\((?:{_INSIDE}\({_INSIDE}\))?{_INSIDE}\)")
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,31 @@ def mentioned(text: str, table: Table) -> list[Column]:
 def explained(text: str, table: Table) -> list[str]:
     """The names of the columns before the ~."""
     return [column.name for column in mentioned(sides(text)[0], table)]
+
+
+def letters_for(texts: Sequence[str], table: Table) -> dict[str, str]:
+    """A short word for each long column name that has one role in all these formulas or equations.
+
+    The response is y, the only predictor with numbers is x, and the only factor is group.
+    """
+    lefts, rights = (" + ".join(sides(text)[side] for text in texts) for side in (0, 1))
+    predictors = mentioned(_OFFSET.sub("", rights), table)
+    as_levels = mentioned(" ".join(_AS_LEVELS.findall(rights)), table)
+    factors = [column for column in predictors if column.numbers is None or column in as_levels]
+    roles = {"y": mentioned(lefts, table), "x": [c for c in predictors if c not in factors], "group": factors}
+    if len(roles["y"]) == 2 and lefts.startswith("cbind(") and "-" in lefts:
+        roles["y"], roles["total"] = roles["y"][:1], roles["y"][1:]
+    return {
+        own[0].name: letter
+        for letter, own in roles.items()
+        if len(own) == 1 and len(own[0].name) > _SHORT_NAME and table.column_named(letter) is None
+    }
+
+
+def with_letters(text: str, table: Table, letters: Mapping[str, str]) -> str:
+    """A formula or a part of one, with the letters of `letters_for` in place of their columns."""
+    mentions = names_mentioned(text, names_in(table).has_raised).items()
+    return replaced(text, {span: letters[name] for span, name in mentions if name in letters})
 
 
 def with_column_swapped(text: str, table: Table, old: str, new: str) -> str:

@@ -216,7 +216,7 @@ def trials_in(response: Variable, cells: Cells) -> Floats:
 def axis_title(response: Variable) -> str:
     """What the values of its expression are."""
     if isinstance(response, GroupedTrials):
-        return f"{response.events.name} / trials"
+        return f"{response.events.name} / total"
     if isinstance(response, TwoLevels):
         return f"{response.name} (1 is {response.event})"
     return response.name

@@ -1,31 +1,31 @@
 """Adding candidates for the columns in their roles: an empty one, a shape, or a set of usual rivals."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
 from core.fitting.curves.catalogue import CATALOGUE
 from core.fitting.curves.catalogue_entry import CatalogueEntry, curve_for_table
 from core.fitting.curves.specification import example_shape
 from core.formula import editing
-from core.formula.cells import Floats
-from core.formula.editing import explained, offsets
+from core.formula.cells import Floats, named_rows
+from core.formula.editing import explained, letters_for, offsets
 from core.formula.lm_call import sides
 from core.formula.syntax import quote
 from core.model_editing.kinds import model_text
 from core.model_editing.role_edits import scale_in_use
 from core.model_editing.roles import Roles, is_measured
 from core.model_editing.words import degree_name
-from core.tables.table import Column, Table
+from core.tables.table import Table
 from core.worksheet.candidates import Candidate, CurveCandidate, DataCandidate, FormulaCandidate, spelling
-from core.worksheet.edits import with_log_variation, with_weight_variations
+from core.worksheet.edits import weights_rule
 from core.worksheet.inputs import Worksheet
+from core.worksheet.weighting import Weights
 
 _USUAL_DEGREE = 3  # Higher polynomials have a menu of their own.
 Kind = TypeVar("Kind", bound=DataCandidate)
@@ -33,16 +33,26 @@ Kind = TypeVar("Kind", bound=DataCandidate)
 
 def twin_of(sheet: Worksheet, candidate: DataCandidate) -> DataCandidate | None:
     """The worksheet's candidate that is the same model as this one, whatever its name."""
-    wanted = _bare(candidate)
-    return next((other for other in sheet.data_candidates if _bare(other) == wanted), None)
+    wanted = _model_of(sheet, candidate)
+    return next((other for other in sheet.data_candidates if _model_of(sheet, other) == wanted), None)
 
 
 def with_missing_ones(sheet: Worksheet, candidates: Iterable[DataCandidate]) -> Worksheet:
     """Adds those that the worksheet does not have yet."""
-    for candidate in candidates:
-        if twin_of(sheet, candidate) is None:
-            sheet = sheet.with_added([cast(Candidate, candidate)])  # Each DataCandidate is in that union.
-    return sheet
+    return sheet.with_added(cast(list[Candidate], _missing(sheet, candidates)))  # Each is in that union.
+
+
+def _missing(sheet: Worksheet, candidates: Iterable[DataCandidate]) -> list[DataCandidate]:
+    present = {_model_of(sheet, each) for each in sheet.data_candidates}
+    by_model = {_model_of(sheet, each): each for each in candidates}
+    return [each for model, each in by_model.items() if model not in present]
+
+
+def _model_of(sheet: Worksheet, candidate: DataCandidate) -> Hashable:
+    """Equal for two candidates that differ only in their names, their spaces or the order of their terms."""
+    left, right = map(spelling, sides(candidate.formula))
+    terms = frozenset(right.split("+")) if candidate.has_family_choice else right
+    return left, terms, candidate.stated_family, sheet.weights_of(candidate)
 
 
 def _variant(like: Kind, text: str) -> Kind:
@@ -53,7 +63,7 @@ def _variant(like: Kind, text: str) -> Kind:
 def _response_text(sheet: Worksheet, table: Table, roles: Roles) -> str:
     """The left side for a new candidate. It is that of the others, such as log(y), so that they compare."""
     others = _explaining(sheet.data_candidates, table, roles.response)
-    return sides(others[0].formula)[0] if others else quote(roles.response)
+    return sides(others[0].formula)[0] if others else roles.left_side
 
 
 def _formula_like(sheet: Worksheet, table: Table, roles: Roles, right_side: str) -> FormulaCandidate:
@@ -74,10 +84,6 @@ def with_terms_to_tick(sheet: Worksheet, table: Table, roles: Roles) -> Workshee
     return sheet.with_added([_formula_like(sheet, table, roles, "1")])
 
 
-def _bare(candidate: DataCandidate) -> DataCandidate:
-    return _variant(candidate, spelling(candidate.formula))
-
-
 def _explaining(candidates: Iterable[Kind], table: Table, response: str) -> list[Kind]:
     return [each for each in candidates if response in explained(each.formula, table)]
 
@@ -90,7 +96,7 @@ def polynomial_terms(predictor: str, degree: int) -> str:
 
 @dataclass(frozen=True)
 class OfferedShape:
-    """One choice under "Add a curve"."""
+    """One choice in the catalogue."""
 
     name: str
     sentence: str
@@ -113,11 +119,18 @@ def offered_shapes() -> tuple[OfferedShape, ...]:
     x = np.linspace(0, 1, 30)
     return (
         *(OfferedShape(e.name, e.sentence, _heights(example_shape(e)), e) for e in CATALOGUE),
-        OfferedShape(degree_name(1), "Changes by the same amount in each step of x.", _heights(x + 0.2), 1),
+        OfferedShape("Straight line", "Changes by the same amount in each step of x.", _heights(x + 0.2), 1),
         OfferedShape(
             degree_name(2), "Bends once, like part of an arch or a bowl.", _heights(x * (1.3 - x)), 2
         ),
     )
+
+
+def shapes_for(sheet: Worksheet, table: Table, roles: Roles) -> list[OfferedShape]:
+    """Those that suit the columns in their roles."""
+    if not why_no_curve(sheet, table, roles):
+        return list(offered_shapes())
+    return [shape for shape in offered_shapes() if isinstance(shape.source, int) and roles.predictor]
 
 
 def why_no_curve(sheet: Worksheet, table: Table, roles: Roles) -> str:
@@ -128,8 +141,8 @@ def why_no_curve(sheet: Worksheet, table: Table, roles: Roles) -> str:
         (c.stated_family and c.stated_family.is_discrete) or sides(c.formula)[0].startswith("cbind(")
         for c in sheet.formula_candidates
     )
-    if is_discrete or not is_measured(table, roles.response):
-        return "Curves are fitted by least squares. For yes/no outcomes and counts, use Add terms."
+    if is_discrete or roles.total or not is_measured(table, roles.response):
+        return "The other curves are fitted by least squares, which does not suit yes/no outcomes or counts."
     return ""
 
 
@@ -138,65 +151,103 @@ def _heights(y: Floats) -> tuple[float, ...]:
 
 
 class Rivals(NamedTuple):
-    """One line of the menu of variations, and the edit that adds its candidates."""
+    """One line of the menu of variations."""
 
     words: str
-    add: Callable[[Worksheet], Worksheet]
+    candidates: Sequence[DataCandidate]  # Only those that the worksheet lacks.
+    obstacle: str = ""  # A few words on why it is not offered.
+
+    @property
+    def outcome(self) -> str:
+        return self.obstacle or f"adds {len(self.candidates)}"
 
 
-def usual_rivals_of(sheet: Worksheet, table: Table, roles: Roles, candidate: DataCandidate) -> list[Rivals]:
-    """The sets of rivals to offer for a candidate. Those that would add nothing are left out."""
-    sets = [
-        _set(each.words, [_variant(candidate, text) for text in each.texts])
-        for each in model_text(candidate, table).variations(roles)
-    ]
-    if roles.predictor:
-        words = f"Polynomials in {roles.predictor}: straight line, quadratic and cubic"
-        sets.append(_set(words, _polynomials(sheet, table, roles, _USUAL_DEGREE)))
-    if not sheet.errors.has_bars:  # They already say how each row scatters.
-        sets += _for_unequal_scatter(table, roles, candidate)
-    return [each for each in sets if _adds_something(each, sheet)]
+class RivalSets:
+    """The sets of rivals for one candidate. Each is crossed with the weights that are being compared."""
 
+    def __init__(self, sheet: Worksheet, table: Table, roles: Roles, candidate: DataCandidate) -> None:
+        self._sheet, self._table, self._roles, self._candidate = sheet, table, roles, candidate
+        self._x = letters_for([candidate.formula], table).get(roles.predictor, roles.predictor)
+        left = spelling(sides(candidate.formula)[0])
+        self._alike = [c for c in sheet.data_candidates if spelling(sides(c.formula)[0]) == left]
+        self._weights_in_use = list(dict.fromkeys(map(sheet.weights_of, self._alike)))
 
-def _set(words: str, candidates: Sequence[DataCandidate]) -> Rivals:
-    return Rivals(words, partial(with_missing_ones, candidates=candidates))
+    def usual(self) -> list[Rivals]:
+        candidate, x = self._candidate, self._roles.predictor
+        text, shapes, sets = model_text(candidate, self._table), [], []
+        for each in text.variations(self._roles):
+            variants = [_variant(candidate, own) for own in each.texts]
+            sets.append(self._set(each.words, variants, each.obstacle))
+            shapes += variants if each.are_shapes else []
+        if x:
+            sets.insert(
+                bool(shapes), self._set("Line, quadratic and cubic", self._polynomials(_USUAL_DEGREE))
+            )
+            in_log = _formula_like(self._sheet, self._table, self._roles, f"log({quote(x)})")
+            sets.append(self._set(f"A line in log({self._x})", [in_log], self._why_not_positive(x, self._x)))
+        response, family = editing.response_column(candidate.formula, self._table), candidate.stated_family
+        if sides(candidate.formula)[0].startswith("cbind(") or (family and not family.is_least_squares):
+            return sets
+        if response and not is_measured(self._table, response):
+            return sets
+        bars = "the error bars already give the scatter" if self._sheet.errors.has_bars else ""
+        if x:
+            sets += self._weighted(shapes, bars or self._why_not_positive(x, self._x))
+        if response and text.suits_log_response:
+            y = letters_for([candidate.formula], self._table).get(response, response)
+            logged = _variant(candidate, editing.with_left_side(candidate.formula, f"log({quote(response)})"))
+            # The logarithm is itself a remedy for a spread that grows, so it takes the place of weights.
+            why_not = bars or self._why_not_positive(response, y)
+            sets.append(self._set(f"The same terms for log({y})", [logged], why_not, [None]))
+        return sets
 
+    def higher_polynomials(self) -> list[Rivals]:
+        """For each degree above the usual, the set of all polynomials up to it."""
+        every = self._polynomials(limits.POLYNOMIAL_DEGREE) if self._roles.predictor else []
+        return [self._set(f"Degrees 1 to {n}", every[:n]) for n in range(_USUAL_DEGREE + 1, len(every) + 1)]
 
-def _adds_something(rivals: Rivals, sheet: Worksheet) -> bool:
-    try:
-        return rivals.add(sheet) != sheet
-    except InputError:  # There is no room for them, which the user is told on choosing them.
-        return True
+    def _weighted(self, related: Sequence[DataCandidate], obstacle: str) -> Iterator[Rivals]:
+        """The shapes that are there, and then with their usual rivals too."""
+        column = self._roles.predictor
+        weights = [None, Weights(column, -1), Weights(column, -2)]
+        words = f"Weights for every candidate: none, 1/{self._x} and 1/{self._x}²"
+        present = self._set(words, self._alike, obstacle, weights)
+        yield present
+        shapes = "Related curves" if related else "Line and quadratic"
+        wider = self._set(
+            f"{shapes}, with those weights",
+            [*self._alike, *(related or self._polynomials(2))],
+            obstacle,
+            weights,
+        )
+        if wider.candidates != present.candidates:
+            yield wider
 
+    def _set(
+        self,
+        words: str,
+        models: Sequence[DataCandidate],
+        obstacle: str = "",
+        weights: Sequence[Weights | None] = (),
+    ) -> Rivals:
+        sheet = self._sheet
+        crossed = (
+            replace(_variant(model, model.formula), weights=weights_rule(sheet, each))
+            for model in ([] if obstacle else models)
+            for each in weights or self._weights_in_use
+        )
+        new = _missing(sheet, crossed)
+        if len(sheet.candidates) + len(new) > limits.CANDIDATES:
+            return Rivals(words, [], f"{len(new):,} more would pass the limit of {limits.CANDIDATES}")
+        return Rivals(words, new, "" if new else obstacle or "already added")
 
-def _for_unequal_scatter(table: Table, roles: Roles, candidate: DataCandidate) -> Iterator[Rivals]:
-    """Weights and the logarithm need numbers above 0, and suit least squares only."""
-    family = candidate.stated_family
-    response = table.column_named(editing.response_column(candidate.formula, table))
-    if (family and not family.is_least_squares) or response is None or not is_measured(table, response.name):
-        return
-    if (x := roles.predictor) and _is_positive(table.column_named(x)):
-        add = partial(with_weight_variations, id=candidate.id, column=x)
-        yield Rivals(f"Weights: none, 1/{x} and 1/{x}²", add)
-    if model_text(candidate, table).suits_log_response and _is_positive(response):
-        yield Rivals(f"The same terms for log({response.name})", partial(with_log_variation, id=candidate.id))
+    def _why_not_positive(self, name: str, called: str) -> str:
+        column = self._table.column_named(name)
+        if column is None or column.numbers is None:
+            return f"{called} does not hold numbers"
+        rows = np.setdiff1d(np.flatnonzero(column.numbers <= 0), self._table.left_out)
+        return f"{called} is 0 or less in {named_rows(rows, 3)}" if len(rows) else ""
 
-
-def _is_positive(column: Column | None) -> bool:
-    return column is not None and column.numbers is not None and not (column.numbers <= 0).any()
-
-
-def higher_polynomials(sheet: Worksheet, table: Table, roles: Roles) -> list[Rivals]:
-    """For each degree above the usual, the set of all polynomials up to it."""
-    if not roles.predictor:
-        return []
-    every = _polynomials(sheet, table, roles, limits.POLYNOMIAL_DEGREE)
-    degrees = range(_USUAL_DEGREE + 1, limits.POLYNOMIAL_DEGREE + 1)
-    return [_set(f"Degrees 1 to {degree}", every[:degree]) for degree in degrees]
-
-
-def _polynomials(sheet: Worksheet, table: Table, roles: Roles, degree: int) -> list[DataCandidate]:
-    return [
-        _formula_like(sheet, table, roles, polynomial_terms(roles.predictor, each))
-        for each in range(1, degree + 1)
-    ]
+    def _polynomials(self, degree: int) -> list[DataCandidate]:
+        terms = (polynomial_terms(self._roles.predictor, each) for each in range(1, degree + 1))
+        return [_formula_like(self._sheet, self._table, self._roles, each) for each in terms]

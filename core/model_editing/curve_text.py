@@ -4,32 +4,44 @@ Each rewrites only some places in the equation, so the rest stays as it was type
 """
 
 import math
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import partial
 
 from core.base.errors import InputError
 from core.fitting.curves.catalogue import plain_form, usual_rivals
 from core.fitting.curves.catalogue_entry import (
+    OTHER_PLATEAU,
     CatalogueEntry,
     CurveFamily,
     DoseScale,
     curve_for_table,
+    falls,
     filled_in,
     likely_scale_in,
     on_scale,
 )
 from core.fitting.curves.specification import CurveSpecification, usable_curve
-from core.formula.editing import names_mentioned, with_column_swapped
+from core.formula.editing import names_mentioned, with_column_swapped, with_letters
 from core.formula.equation import Equation, read_equation
 from core.formula.formula import names_in
 from core.formula.lm_call import sides, without_call
 from core.formula.names import Names
 from core.formula.parameters import condition_subject, condition_value, parameter_mentions
 from core.formula.parser import Condition, parse_side
-from core.formula.syntax import FormulaError, Name, Numeral, Signed, quote, replaced, spelling
+from core.formula.syntax import (
+    FormulaError,
+    Name,
+    Numeral,
+    Signed,
+    quote,
+    replaced,
+    spelling,
+    without_backquotes,
+)
 from core.model_editing.formula_text import FormulaText
-from core.model_editing.model_text import ModelText, ModelWords, Variations
+from core.model_editing.model_text import ModelText, ModelWords, Variations, ways_to_share
 from core.model_editing.roles import Roles
-from core.model_editing.words import curve_words, readable_curve
+from core.model_editing.words import ParameterSetting, curve_words, readable_curve
 from core.tables.table import Table
 from core.text.digits import written_number
 from core.text.numbers import NumberError, read_number
@@ -45,9 +57,23 @@ class CurveText(ModelText):
     unfinished_name = "New curve"
     suits_log_response = False
 
-    def words(self) -> ModelWords | None:
-        curve = curve_words(self.text, self.table)
-        return ModelWords(curve.shape, curve.sharing) if curve else None
+    def words(self, letters: Mapping[str, str]) -> ModelWords | None:
+        curve, words = readable_curve(self.text, self.table), curve_words(self.text, self.table)
+        if curve is None or words is None:
+            return None
+        # The groups are told apart from the shape, so each Vmax[state] loses its brackets.
+        right, bare = curve.equation.right, {m.span: p.name for p in curve.parameters for m in p.mentions}
+        typed = with_letters(replaced(self.text[: right.span[1]], bare)[right.span[0] :], self.table, letters)
+        settings = words.parameters
+        return ModelWords(
+            words.shape or without_backquotes(typed),
+            curve.recognized.entry.short_name if curve.recognized else "",
+            factor=listed(dict.fromkeys(letters.get(s.group, s.group) for s in settings if s.group)),
+            sharing=_sharing(settings),
+            details=tuple(
+                f"{s.name} = {written_number(s.fixed, 6)}" for s in settings if s.fixed is not None
+            ),
+        )
 
     def variations(self, roles: Roles) -> Iterator[Variations]:
         if (curve := readable_curve(self.text, self.table)) is None:
@@ -55,9 +81,11 @@ class CurveText(ModelText):
         if (known := curve.recognized) and known.entry.family is not CurveFamily.OTHER:
             entries = usual_rivals(known.entry)
             texts = [_in_the_manner_of(curve, entry, self.table, known.predictor.name) for entry in entries]
-            yield Variations(f"Related curves: {'; '.join(entry.name for entry in entries)}", texts)
+            names = listed(entry.short_name or entry.name for entry in entries)
+            yield Variations(f"Related curves: {names}", texts, are_shapes=True)
         if roles.group:
-            yield self._by_group(curve, roles.group)
+            free = [parameter.name for parameter in curve.parameters if parameter.fixed is None]
+            yield from ways_to_share(free, partial(self._separate_by, roles.group, free))
 
     def with_response(self, old: str, new: str) -> str:
         return with_column_swapped(self.text, self.table, old, new)
@@ -115,15 +143,30 @@ class CurveText(ModelText):
         lacks_predictor = not gone.isdisjoint(mentions.values())
         return lacks_predictor or FormulaText(f"{response} ~ 1", self.table).lacks_columns()
 
-    def _by_group(self, curve: CurveSpecification, group: str) -> Variations:
-        free = [parameter.name for parameter in curve.parameters if parameter.fixed is None]
-        texts = []
-        for separate in ([], *([name] for name in free), free):
-            text = self.text
-            for name in free:
-                text = with_estimated(text, self.table, name, group if name in separate else "")
-            texts.append(text)
-        return Variations(f"Each parameter by {group}: none, one at a time, and all", texts)
+    def with_plateaus_named(self) -> str:
+        curve = readable_curve(self.text, self.table)
+        if curve is None or (known := curve.recognized) is None:
+            return self.text
+        words = {name: each.word for name, each in known.meanings.items() if name in OTHER_PLATEAU}
+        if not words or set(words.values()) != set(OTHER_PLATEAU):
+            return self.text
+        is_falling = falls(self.table, curve.response.label, known.predictor.name, known.entry.scale)
+        is_right = (words["Top"] == "Bottom") == is_falling
+        return self.text if is_right else _renamed(curve.equation, names_in(self.table), OTHER_PLATEAU)
+
+    def _separate_by(self, group: str, free: Sequence[str], separate: Sequence[str]) -> str:
+        text = self.text
+        for name in free:
+            text = with_estimated(text, self.table, name, group if name in separate else "")
+        return text
+
+
+def _sharing(settings: Sequence[ParameterSetting]) -> str:
+    separate = [each.name for each in settings if each.group]
+    shared = [each.name for each in settings if not each.group and each.fixed is None]
+    if len(separate) > 2 and len(shared) < len(separate):
+        return f"all separate but {listed(shared, len(shared))}" if shared else "all separate"
+    return f"separate {listed(separate, len(separate))}" if separate else ""
 
 
 def with_formula_as_curve(sheet: Worksheet, id: int) -> Worksheet:

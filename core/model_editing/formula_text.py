@@ -1,6 +1,7 @@
 """A formula, as text to name, vary and rewrite."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import reduce
 
 from core.base.findings import Code
 from core.formula import editing
@@ -8,26 +9,30 @@ from core.formula.editing import mentioned, with_column_swapped, with_left_side
 from core.formula.formula import names_in, read_formula, readable_formula
 from core.formula.lm_call import sides
 from core.formula.syntax import FormulaError, quote
-from core.model_editing.model_text import ModelText, ModelWords, Variations
+from core.model_editing.model_text import ModelText, ModelWords, Variations, ways_to_share
 from core.model_editing.roles import Roles
 from core.model_editing.words import formula_words, term_words
-
-_MOST_TERMS_TO_DROP = 12
 
 
 class FormulaText(ModelText):
     unfinished_name = "New formula"
     suits_log_response = True
 
-    def words(self) -> ModelWords | None:
-        return self.table.memory.recall(("formula in words", self.text), lambda: [self._words()])[0]
+    def words(self, letters: Mapping[str, str]) -> ModelWords | None:
+        def spelled(label: str) -> str:
+            return term_words(editing.with_letters(label, self.table, letters))
+
+        if (formula := readable_formula(self.text, self.table)) is None:
+            return None
+        key = "formula in words", self.text, *letters.items()
+        return self.table.memory.recall(key, lambda: formula_words(formula, spelled))
 
     def variations(self, roles: Roles) -> Iterator[Variations]:
         if (ticks := editing.ticks(self.text, self.table)) is None:
             return
         if roles.group:
-            yield self._by_group(ticks.terms, roles.group)
-        if 1 <= len(ticks.terms) <= _MOST_TERMS_TO_DROP:
+            yield from self._by_group(ticks.terms, roles.group)
+        if ticks.terms:
             yield self._without_each(ticks.terms)
 
     def with_response(self, old: str, new: str) -> str:
@@ -44,24 +49,19 @@ class FormulaText(ModelText):
                     return True
         return False
 
-    def _words(self) -> ModelWords | None:
-        if (formula := readable_formula(self.text, self.table)) is None:
-            return None
-        offsets = ", ".join(term_words(offset.label) for offset in formula.offsets)
-        return ModelWords(formula_words(formula), offsets=offsets)
-
-    def _by_group(self, terms: Sequence[str], group: str) -> Variations:
-        table = self.table
+    def _by_group(self, terms: Sequence[str], group: str) -> Iterator[Variations]:
+        table, column = self.table, self.table.column_named(group)
+        factor = quote(group) if column and column.numbers is None else f"factor({quote(group)})"
         own = [term for term in terms if group not in (c.name for c in mentioned(term, table))]
         shared = self.text
         for term in terms:
             if term not in own:
                 shared = editing.with_term(shared, table, term, False)
-        parallel = separate = editing.with_term(shared, table, quote(group), True)
-        for term in own:
-            separate = editing.with_term(separate, table, f"{term}:{quote(group)}", True)
-        words = f"By {group}: shared, parallel and separate" if own else f"With and without {group}"
-        return Variations(words, list(dict.fromkeys([shared, parallel, separate])))
+
+        def with_terms(added: Sequence[str]) -> str:
+            return reduce(lambda text, term: editing.with_term(text, table, term, True), added, shared)
+
+        return ways_to_share([factor, *(f"{term}:{factor}" for term in own)], with_terms)
 
     def _without_each(self, terms: Sequence[str]) -> Variations:
         """A term stays for as long as an interaction needs it."""

@@ -1,4 +1,4 @@
-"""What the Fits tab says of the fits: the ranked list, the rows in use, and how closely one fits.
+"""What the Fits tab says of the fits: the ranked list, and the rows in use.
 
 The list and the rows have no more in them than "Check my work" allows.
 """
@@ -6,18 +6,13 @@ The list and the rows have no more in them than "Check my work" allows.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from math import sqrt
 
 from core.base.findings import Code, Finding, Severity
 from core.comparison.checks.check import Check
-from core.fitting.fit import Fit
 from core.teaching.disclosure import Disclosure
-from core.text.digits import fixed, plain, show, significant, without_round_off
+from core.text.digits import plain
 from core.text.phrases import counted, short_name
-from core.text.styled import Text, joined, say
 from core.worksheet.candidates import DataCandidate
-
-_APART = "\u00a0" * 4
 
 
 @dataclass(frozen=True)
@@ -101,18 +96,3 @@ def rows_sentence(view: Disclosure) -> str:
     if fits.n == table.rows:
         return f"{name}: all {table.rows:,} rows are used."
     return f"{name}: {fits.n:,} of the {table.rows:,} rows are used."
-
-
-def closeness(fit: Fit) -> Text:
-    """RSS, s and R² for least squares, and otherwise −2ℓ."""
-    if fit.errors and fit.errors.theta is None:
-        return say("χ² {} on {} df", show(significant(fit.errors.rss, 4)), show(fit.n - (fit.p or 0)))
-    if fit.rss is None or fit.p is None:
-        theta = [say("*θ* {}", show(significant(fit.errors.theta or 0, 4)))] if fit.errors else []
-        return joined([say("−2ℓ {}", show(fit.figure())), *theta], _APART)
-    figures = [say("RSS {}", show(significant(fit.rss, 5)))]
-    if fit.n > fit.p:
-        figures.append(say("*s* {}", show(significant(sqrt(fit.rss / (fit.n - fit.p)), 4))))
-    if fit.tss:
-        figures.append(say("*R*² {}", show(fixed(without_round_off(1 - fit.rss / fit.tss), 4))))
-    return joined(figures, _APART)

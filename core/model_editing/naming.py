@@ -1,10 +1,8 @@
 """Names in words for the candidates that the user has not named. The window applies them after each edit."""
 
-import re
-
 from msgspec.structs import replace
 
-from core.formula.editing import response_column
+from core.formula.editing import letters_for, response_column, with_letters
 from core.formula.lm_call import sides
 from core.formula.syntax import without_backquotes
 from core.model_editing.kinds import model_text
@@ -13,9 +11,11 @@ from core.model_editing.roles import is_measured
 from core.model_editing.words import degree_name
 from core.tables.corrections import corrected
 from core.tables.table import Table
-from core.text.phrases import capitalized, unique_name
+from core.text.phrases import capitalized, listed, unique_name
 from core.worksheet.candidates import DataCandidate, FormulaCandidate, spelling
 from core.worksheet.inputs import Worksheet
+
+_LONG_NAME = 40  # Letters.
 
 
 def with_names_in_words(before: Worksheet, after: Worksheet) -> Worksheet:
@@ -43,52 +43,100 @@ def _what_names_tell(sheet: Worksheet) -> object:
 
 
 class _Namer:
-    """A name says only what is needed to tell its candidate from the others."""
+    """A name says only what tells its candidate from the others. A candidate alone goes by its shape."""
 
     def __init__(self, sheet: Worksheet, table: Table) -> None:
-        self._sheet, candidates = sheet, sheet.data_candidates
-        self._weights_differ = len({sheet.weights_of(c) for c in candidates}) > 1
-        is_one_model = len({spelling(c.formula) for c in candidates}) == 1
-        self._only_weights_differ = self._weights_differ and is_one_model
+        self._sheet, self._table, candidates = sheet, table, sheet.data_candidates
+        self._letters = letters_for([c.formula for c in candidates], table)
         self._texts = {c.id: model_text(c, table) for c in candidates}
-        self._words = {id: text.words() for id, text in self._texts.items()}
-        responses = {spelling(sides(c.formula)[0]) for c in candidates} - {""}
-        columns = responses & {spelling(column.name) for column in table.columns}
-        # Beside log(y), y itself goes without saying.
-        self._obvious_responses = next((each for each in (responses, columns) if len(each) == 1), set())
+        self._words = {id: words for id, text in self._texts.items() if (words := text.words(self._letters))}
         self._families = {c.id: c.family for c in sheet.formula_candidates}
         self._discrete = {c.id for c in sheet.formula_candidates if _is_discrete(c, table)}
+        # Beside log(y), y itself goes without saying, and so does x beside log(x).
+        responses = {self._response(c) for c in candidates} - {""}
+        variables = {words.variable for words in self._words.values()} - {""}
+        plain = {self._letters.get(column.name, column.name) for column in table.columns}
+        self._obvious_responses = responses if len(responses) == 1 else _if_single(responses & plain)
+        has_terms = any(not words.shape for words in self._words.values())
+        self._obvious_variables = set() if has_terms else _if_single(variables & plain)
+        self._term_names = _term_names(
+            {id: w.terms for id, w in self._words.items() if has_terms and w.terms}
+        )
 
     def name(self, candidate: DataCandidate) -> str:
         if not candidate.formula.strip():
             return ""
-        if (words := self._words[candidate.id]) is None:  # It is half typed, so its last name stays for now.
+        if (
+            words := self._words.get(candidate.id)
+        ) is None:  # It is half typed, so its last name stays for now.
             return candidate.worded or self._texts[candidate.id].unfinished_name
-        if self._only_weights_differ:
-            weights = self._sheet.weights_of(candidate)
-            return f"Weights {weights.label}" if weights else "Unweighted"
-        parts = [self._right_side(candidate, words)]
-        if words.offsets and any(other and other.offsets != words.offsets for other in self._words.values()):
-            parts.append(words.offsets)
-        if spelling(sides(candidate.formula)[0]) not in self._obvious_responses:
-            parts.append(f"for {without_backquotes(sides(candidate.formula)[0])}")
+        parts = self._right_side(candidate.id, words)
+        is_alone = len(self._words) == 1
+        parts += (
+            d for d in words.details if is_alone or any(d not in w.details for w in self._words.values())
+        )
+        if (response := self._response(candidate)) not in self._obvious_responses:
+            parts.append(f"for {response}")
         if (family := self._families.get(candidate.id)) and len(set(self._families.values())) > 1:
             parts.append(family.label)
-        if self._weights_differ:
-            weights = self._sheet.weights_of(candidate)
-            parts.append(f"weights {weights.label}" if weights else "unweighted")
+        if len({self._sheet.weights_of(c) for c in self._sheet.data_candidates}) > 1:
+            weights = self._weights(candidate)
+            if len({spelling(c.formula) for c in self._sheet.data_candidates}) == 1:
+                return capitalized(f"weights {weights}" if weights.startswith("1/") else weights)
+            parts.append(weights)
         return ", ".join(parts)
 
-    def _right_side(self, candidate: DataCandidate, words: ModelWords) -> str:
-        """The shape goes without saying if all of its kind have it, and they differ in their groups."""
-        if candidate.id in self._discrete:  # Its line is straight only on the scale of a log or a logit.
-            return re.sub(f"^{degree_name(1)} in ", "Linear in ", words.shape)
-        if not words.sharing:
-            return words.shape
-        alike = (self._words[c.id] for c in self._sheet.data_candidates if type(c) is type(candidate))
-        if words.sharing.startswith("separate") and len({each.shape for each in alike if each}) == 1:
-            return capitalized(words.sharing)
-        return f"{words.shape}, {words.sharing}"
+    def _right_side(self, id: int, words: ModelWords) -> list[str]:
+        if id in self._term_names:
+            return [self._term_names[id]]
+        every = self._words.values()
+        shape = words.short_shape if len(every) > 1 and all(w.short_shape for w in every) else words.shape
+        if id in self._discrete and shape == degree_name(1):  # It is straight only on the scale of the link.
+            shape = "Linear"
+        if words.variable and words.variable not in self._obvious_variables:
+            shape += f" in {words.variable}"
+        if len({(each.sharing, each.factor) for each in every}) == 1:
+            return [shape]
+        sharing = words.sharing
+        if sharing and len({each.factor for each in every} - {""}) > 1:
+            sharing += f" by {words.factor}"
+        if not words.terms and len({each.shape for each in every}) == 1:  # One curve, shared in several ways.
+            return [capitalized(sharing or "all shared")]
+        return [shape, sharing] if sharing else [shape]
+
+    def _response(self, candidate: DataCandidate) -> str:
+        return without_backquotes(
+            with_letters(sides(candidate.formula)[0], self._table, self._letters)
+        ).strip()
+
+    def _weights(self, candidate: DataCandidate) -> str:
+        if (weights := self._sheet.weights_of(candidate)) is None:
+            return "unweighted"
+        label = replace(weights, column=self._letters.get(weights.column, weights.column)).label
+        return f"weights {label}" if weights.power == 1 else label
+
+
+def _if_single(names: set[str]) -> set[str]:
+    return names if len(names) == 1 else set()
+
+
+def _term_names(formulas: dict[int, tuple[str, ...]]) -> dict[int, str]:
+    """Each by its terms. If that gets long, all say instead what they add, or else what they lack."""
+    every = list(dict.fromkeys(term for terms in formulas.values() for term in terms))
+    common = {term for term in every if all(term in terms for terms in formulas.values())}
+    ways = [{id: " + ".join(terms) for id, terms in formulas.items()}]
+
+    def longest(names: dict[int, str]) -> int:
+        return max(map(len, names.values()), default=0)
+
+    if longest(ways[0]) > _LONG_NAME:
+        lacking = {id: [term for term in every if term not in terms] for id, terms in formulas.items()}
+        ways.append(
+            {id: f"Without {listed(own, len(own))}" if own else "All terms" for id, own in lacking.items()}
+        )
+        added = {id: " + ".join(t for t in terms if t not in common) for id, terms in formulas.items()}
+        ways.append({id: f"With {own}" if own else "Only the common terms" for id, own in added.items()})
+    return min(ways, key=longest)
 
 
 def _is_discrete(candidate: FormulaCandidate, table: Table) -> bool:

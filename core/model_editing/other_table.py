@@ -83,7 +83,8 @@ def with_curves_suited(sheet: Worksheet, new: Data) -> tuple[Worksheet, str]:
         new_table = corrected(new.table, new.corrections)
         for candidate in sheet.data_candidates:
             text, sentence = model_text(candidate, table).for_table(new_table)
-            sheet = sheet.with_field(candidate.id, "formula", text)
+            named = model_text(replace(candidate, formula=text), new_table).with_plateaus_named()
+            sheet = sheet.with_field(candidate.id, "formula", named)
             said.append(sentence)
     columns = {column.name for column in new.table.columns}
     renamed: dict[str, str] = {}

@@ -3,6 +3,8 @@
 The exposure of counts is the column that says how long, or how much, each row was watched.
 """
 
+from msgspec.structs import replace
+
 from core.fitting.curves.catalogue_entry import DoseScale
 from core.formula.editing import (
     explained,
@@ -18,7 +20,7 @@ from core.model_editing.replicates import replicates_in
 from core.model_editing.roles import Roles, is_used, only_predictor
 from core.tables.table import ColumnKind, Stack, Table
 from core.worksheet.candidates import DataCandidate
-from core.worksheet.edits import with_formula
+from core.worksheet.edits import with_family, with_formula
 from core.worksheet.inputs import Worksheet
 from core.worksheet.table_edits import with_stack
 
@@ -31,7 +33,9 @@ def with_roles(sheet: Worksheet, table: Table, old: Roles, new: Roles) -> Worksh
     has_one_predictor = only_predictor(sheet, table, old.group) == old.predictor
     for candidate in sheet.data_candidates:
         text = candidate.formula
-        if new.response != old.response:
+        if new.left_side != old.left_side and (old.total or new.total):
+            text = with_left_side(text, new.left_side)
+        elif new.response != old.response:
             text = _with_response(candidate, table, old.response, new.response, swaps=has_one_predictor)
             if has_one_predictor and new.response == old.predictor and text != candidate.formula:
                 text = _with_predictor(candidate, table, old.predictor, old.response)
@@ -40,8 +44,10 @@ def with_roles(sheet: Worksheet, table: Table, old: Roles, new: Roles) -> Worksh
                 text = _with_predictor(candidate, table, old.predictor, new.predictor)
         elif new.group and old.group and not is_used(sheet, table, new.group):
             text = with_column_swapped(text, table, old.group, new.group)
+        if text != candidate.formula:
+            text = model_text(replace(candidate, formula=text), table).with_plateaus_named()
         sheet = sheet.with_field(candidate.id, "formula", text)
-    return sheet
+    return sheet if bool(new.total) == bool(old.total) else with_family(sheet, None)  # The response chooses.
 
 
 def scale_in_use(sheet: Worksheet, table: Table, column: str) -> DoseScale | None:
@@ -53,7 +59,8 @@ def with_dose_scale(sheet: Worksheet, table: Table, column: str, scale: DoseScal
     """Says what a column holds, for every curve that takes its doses from there."""
     for candidate in sheet.data_candidates:
         if (text := model_text(candidate, table)).dose_scale(column):
-            sheet = sheet.with_field(candidate.id, "formula", text.with_dose_scale(scale))
+            scaled = replace(candidate, formula=text.with_dose_scale(scale))
+            sheet = sheet.with_field(candidate.id, "formula", model_text(scaled, table).with_plateaus_named())
     return sheet
 
 

@@ -8,18 +8,27 @@ import numpy as np
 
 from core.comparison.cautions import is_named_like_a_spread
 from core.comparison.checks.check import Check, gravest_first
+from core.formula.cells import Cells
 from core.formula.editing import explained, mentioned, usable_columns, with_offset
+from core.formula.formula import names_in
 from core.formula.lm_call import sides
 from core.formula.syntax import quote
 from core.model_editing.replicates import likely_replicates
 from core.tables.table import Column, ColumnKind, Table
+from core.worksheet.candidates import spelling
 from core.worksheet.error_model import INDEPENDENT, ErrorKind, ErrorModel
 from core.worksheet.inputs import Worksheet
 
-_MOST_GROUPS = 50
+_MOST_GROUPS = 100
 _NARROW_TABLE = 3  # Columns.
 _ROWS_LOOKED_AT = 2_000
-_PREDICTOR_WORDS = re.compile(r"(?i)\W*(?:x|t|time|dose|conc\w*|substrate|temp\w*|age|days?|hours?)(?![a-z])")
+_LAST_COLUMNS = 10  # Those of a wide table among which a count of events is looked for.
+_MISTYPED = 0.15  # The share of a column's cells that may be wrong, and leave it a likely choice.
+# A name that starts so, or that has one of the last words anywhere.
+_PREDICTOR_WORDS = re.compile(
+    r"(?i)(?:^\W*(?:x|t|time|conc\w*|substrate|temp\w*|age|days?|hours?|amount)|(?<![a-z])(?:dose|log\w*conc\w*))(?![a-z])"
+)
+_TOTAL_WORDS = re.compile(r"(?i)^n$|(?<![a-z])(?:totals?|trials|tested|exposed|treated|sown|out of)(?![a-z])")
 _OUTCOMES = (["no", "yes"], ["n", "y"], ["false", "true"], ["alive", "dead"], ["fail", "pass"])
 _BOOKKEEPING = re.compile(r"(?i)\W*(?:id|no|row|obs|index|rep|replicate_*|rownames|)\W*")
 
@@ -31,6 +40,48 @@ class Roles:
     response: str = ""
     predictor: str = ""
     group: str = ""
+    total: str = ""  # The number of trials, if the response counts the events among them.
+
+    @property
+    def left_side(self) -> str:
+        """Of a formula."""
+        events = quote(self.response)
+        return f"cbind({events}, {quote(self.total)} - {events})" if self.total else events
+
+
+def possible_totals(table: Table, response: str) -> list[str]:
+    """The columns that the response could be counted out of. The fit names any rows that are mistyped."""
+    counts = table.memory.recall("counts", lambda: [c for c in usable_columns(table) if _holds_counts(c)])
+    some = Cells(names_in(table).data_rows[:_ROWS_LOOKED_AT])
+    events = next((some.numbers(column) for column in counts if column.name == response), None)
+    if events is None:
+        return []
+    return [c.name for c in counts if c.name != response and np.mean(some.numbers(c) < events) <= _MISTYPED]
+
+
+def totals_to_offer(sheet: Worksheet, table: Table, roles: Roles) -> list[str]:
+    """Only formulas can be binomial, and a column that a candidate explains by is no total."""
+    if len(sheet.formula_candidates) < len(sheet.data_candidates):
+        return []
+    taken = {column.name for column in _right_sides(sheet, table)}
+    return [name for name in possible_totals(table, roles.response) if name not in taken]
+
+
+def _holds_counts(column: Column) -> bool:
+    if column.kind is not ColumnKind.NUMBER or column.numbers is None:
+        return False
+    some = column.numbers[:_ROWS_LOOKED_AT]
+    some = some[~np.isnan(some)]
+    return bool(len(some) and np.mean((some < 0) | (some != np.rint(some))) <= _MISTYPED)
+
+
+def total_in(text: str, table: Table) -> str:
+    """The column of totals, if the response is written as `Roles.left_side` writes it."""
+    names = explained(text, table)
+    is_written_so = len(names) == 2 and spelling(sides(text)[0]) == spelling(
+        Roles(names[0], total=names[1]).left_side
+    )
+    return names[1] if is_written_so else ""
 
 
 def possible_responses(table: Table) -> list[str]:
@@ -130,10 +181,22 @@ def current_roles(sheet: Worksheet, table: Table, chosen: Roles | None = None) -
     else:
         group = _first([*grouping, *_likeliest_groups(table)], groups)
 
-    others = [name for name in numbers if name not in (response, group)]
-    guesses = sorted(others, key=lambda n: (bool(_BOOKKEEPING.fullmatch(n)), not _PREDICTOR_WORDS.match(n)))
+    if in_use:
+        total = next(filter(None, (total_in(each.formula, table) for each in sheet.data_candidates)), "")
+    elif chosen and wish.response == response:
+        total = _first([wish.total], possible_totals(table, response))
+    else:
+        total = likeliest_total(table, response)
+
+    others = [name for name in numbers if name not in (response, group, total)]
+    guesses = sorted(others, key=lambda n: (bool(_BOOKKEEPING.fullmatch(n)), not _PREDICTOR_WORDS.search(n)))
     wanted = [only_predictor(sheet, table, group), wish.predictor, *(c.name for c in used), *guesses]
-    return Roles(response, _first(wanted, others), group)
+    return Roles(response, _first(wanted, others), group, total)
+
+
+def likeliest_total(table: Table, response: str) -> str:
+    """Only a column that is named like one is taken for the totals unasked."""
+    return next(filter(_TOTAL_WORDS.search, possible_totals(table, response)), "")
 
 
 def _first(wanted: list[str], possible: list[str]) -> str:
@@ -157,11 +220,15 @@ def _in_brackets(sheet: Worksheet, table: Table) -> list[Column]:
 def _likeliest_responses(table: Table) -> list[str]:
     """A response tends to come last, and not to be named like a dose or a time."""
     columns = [c for c in reversed(usable_columns(table)) if c.kind is not ColumnKind.DATE]
-    last = next(iter(columns), None)
+    last, totals = (
+        next(iter(columns), None),
+        {likeliest_total(table, c.name) for c in columns[:_LAST_COLUMNS]},
+    )
     columns.sort(
         key=lambda c: (
             bool(_BOOKKEEPING.fullmatch(c.name)),
-            bool(_PREDICTOR_WORDS.match(c.name)),
+            bool(_PREDICTOR_WORDS.search(c.name)),
+            c.name in totals,
             c.numbers is None and not (c is last and _is_yes_or_no(c)),
             c.name.casefold() != "y",
         )

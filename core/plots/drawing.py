@@ -22,6 +22,7 @@ from core.plots.layout import (
     axis_breaks,
     place_end_labels,
     ticks_that_fit,
+    title_lines,
     width_of,
 )
 from core.plots.plot import Dash, Ink, Plot, Symbol
@@ -31,6 +32,7 @@ _LINE_HEIGHT = 14
 _LETTER_WIDTH = 0.6  # As a share of the font's size.
 _FIRST_WIDE_LETTER = "\u2e80"  # The East Asian scripts start here.
 _TICK = 4
+_TITLE_SHARE = 0.8  # Of the picture's width, for the title of the x axis.
 _BETWEEN_PLOTS = 12
 _LEEWAY = 0.01  # Pixels, so that round-off does not cut what lies on the edge of the plot.
 
@@ -81,20 +83,26 @@ Shape = Patch | Area | Stroke | Disc | Words
 
 def draw(plot: Plot, width: float, height: float) -> Iterator[Shape]:
     """In pixels from the top left corner, back to front."""
-    top, bottom = 6, height - 2 * _LINE_HEIGHT - 8
+    x_title = title_lines(plot.x.label, width * _TITLE_SHARE, _text_width)
+    top, bottom = 6, height - (1 + max(len(x_title), 1)) * _LINE_HEIGHT - 8
     spans: list[tuple[Plot, float, float]] = [(plot, top, bottom)]
     if plot.beneath:
         divide = bottom - BENEATH_SHARE * (bottom - top)
         spans = [(plot, top, divide - _BETWEEN_PLOTS), (plot.beneath, divide, bottom)]
     ticks = [text for each, _, _ in spans for _, text in each.y.ticks]
-    left = _LINE_HEIGHT + 10 + max(map(_text_width, ticks), default=0)
+    y_titles = [
+        title_lines(each.y.label, end - start + _BETWEEN_PLOTS, _text_width) for each, start, end in spans
+    ]
+    left = max(1, *map(len, y_titles)) * _LINE_HEIGHT + 10 + max(map(_text_width, ticks), default=0)
     margin = max(width_of(_end_labels(each, end - start)) for each, start, end in spans)
     right = width - max(margin, 16)
     for each, start, end in spans:
         yield from _Panel(each, Box(left, start, right, end)).shapes()
-    yield Words(plot.x.label, ((left + right) / 2, height - _LINE_HEIGHT / 2 - 1))
-    for each, start, end in spans:
-        yield Words(each.y.label, (_LINE_HEIGHT / 2, (start + end) / 2), upward=True)
+    for number, line in enumerate(x_title, -len(x_title)):
+        yield Words(line, ((left + right) / 2, height + (number + 0.5) * _LINE_HEIGHT - 1))
+    for title, (_, start, end) in zip(y_titles, spans, strict=True):
+        for number, line in enumerate(title):
+            yield Words(line, ((number + 0.5) * _LINE_HEIGHT, (start + end) / 2), upward=True)
 
 
 class _Panel:

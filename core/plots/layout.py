@@ -6,8 +6,10 @@ stand as near their own heights as the others allow.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import ceil
+from textwrap import wrap
 from typing import NamedTuple
 
 from core.plots.plot import Axis, Curve, Dash, Dots, EndLabel, Ink, Plot, PlotLabel, Symbol
@@ -39,6 +41,8 @@ _MOST_STEPS_ASIDE = 5
 SAMPLE_SIZE = 7  # Of a marker.
 SAMPLE_LENGTH = 22  # Of a piece of line.
 _END_GAP = 5
+_END_LETTERS, _MOST_END_LETTERS = 16, 40  # In one line of a label at the right.
+_LEAST_TITLE_LETTERS, _MOST_TITLE_LINES = 10, 3
 
 
 @dataclass(frozen=True)
@@ -204,15 +208,41 @@ def place_end_labels(
     plot: Plot, height: float, text_width: Callable[[str], float], line_height: float
 ) -> list[PlacedEnd]:
     """None overlaps another, and none is left out: those that one column cannot hold go into the next."""
-    labels = sorted(plot.end_labels, key=lambda label: -label.y)
-    columns = ceil(len(labels) / max(height // line_height, 1))
+    room = max(int(height // line_height), 1)
+    labels = [
+        (label, _lines_of(label.text, room)) for label in sorted(plot.end_labels, key=lambda each: -each.y)
+    ]
+    columns = min(ceil(sum(len(lines) for _, lines in labels) / room), len(labels))
     placed: list[PlacedEnd] = []
     for column in range(columns):
-        own, left = labels[column::columns], width_of(placed) + 2 * _END_GAP
-        wishes = [(1 - min(max(plot.y.share(label.y), 0), 1)) * height for label in own]
-        for label, middle in zip(own, _spread(wishes, line_height, height), strict=True):
-            placed.append(_laid_out(label, left, text_width(label.text), middle))
+        own = [
+            (label, number, line)
+            for label, lines in labels[column::columns]
+            for number, line in enumerate(lines)
+        ]
+        wishes = [(1 - min(max(plot.y.share(label.y), 0), 1)) * height for label, _, _ in own]
+        left = width_of(placed) + 2 * _END_GAP
+        for (label, number, line), middle in zip(own, _spread(wishes, line_height, height), strict=True):
+            each = _laid_out(replace(label, text=line), left, text_width(line), middle)
+            placed.append(replace(each, label=replace(each.label, sample=None)) if number else each)
     return placed
+
+
+@lru_cache(maxsize=256)
+def _lines_of(name: str, most: int) -> list[str]:
+    """A long name takes up to `most` lines, which are as short as that allows."""
+    widths = range(_END_LETTERS, _MOST_END_LETTERS)
+    width = next((each for each in widths if len(wrap(name, each)) <= most), _MOST_END_LETTERS)
+    return wrap(name, width, max_lines=most, placeholder="…")
+
+
+def title_lines(title: str, room: float, text_width: Callable[[str], float]) -> list[str]:
+    """An axis's title, in as few lines as fit its length."""
+    for letters in range(min(len(title), int(room)), _LEAST_TITLE_LETTERS, -1):
+        lines = wrap(title, letters, max_lines=_MOST_TITLE_LINES, placeholder="…")
+        if max(map(text_width, lines), default=0) <= room:
+            return lines
+    return wrap(title, _LEAST_TITLE_LETTERS, max_lines=_MOST_TITLE_LINES, placeholder="…")
 
 
 def width_of(placed: Sequence[PlacedEnd]) -> float:

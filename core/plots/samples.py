@@ -13,10 +13,10 @@ from core.plots.figure.layers import dot_size
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, PlotLabel, Ribbon, empty_plot, label_at
 from core.text.digits import fixed, plain, show, shown_arithmetic, significant
 from core.text.numbers import exact
-from core.text.phrases import counted, short_name
+from core.text.phrases import counted
 from core.text.styled import Style, Text, say
 
-_NAME_LENGTH = 18
+_NAME_LENGTH = 24
 _INKS = Ink.PURPLE, Ink.GREEN  # Of the simpler model, and of the larger.
 _BINS = 22
 # Heights in the lower plot, as shares of it.
@@ -47,8 +47,7 @@ class SamplePlots:
 
     @property
     def _names(self) -> tuple[str, str]:
-        pair = self.simulation.repeats.pair
-        return short_name(pair.simpler.name, _NAME_LENGTH), short_name(pair.larger.name, _NAME_LENGTH)
+        return self.simulation.repeats.pair.names_within(_NAME_LENGTH)
 
     @property
     def headline(self) -> str:

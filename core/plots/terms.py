@@ -24,12 +24,11 @@ from core.plots.plot import (
     upright,
 )
 from core.text.digits import show, signed
-from core.text.phrases import short_name
 
 _NARROW = 0.3  # A side of the flip with a smaller share of the axis has no room for its words.
 # The axis runs to this many times the largest n of interest, which leaves room to the right of it.
 _LINEAR_REACH, _LOG_REACH = 2.2, 3
-_NAME_LENGTH = 22
+_NAME_LENGTH = 28
 _AXIS_NAMES_LENGTH = 14
 _TERMS = (
     ("Fit term", Ink.FIT, Dash.DASH_DOT),
@@ -124,7 +123,7 @@ class TermsPlot:
         actual = self.sizes.position(pair.n)
         labels = [label_at(f"your n = {show(pair.n)}", Ink.ACCENT, actual, y.low)]
         dots: tuple[Dots, ...] = ()
-        shaded = None
+        shaded, (simpler, larger) = None, pair.names_within(_NAME_LENGTH)
         if self._flip and self.what_if.crossing:
             crossing = self.sizes.position(self.what_if.crossing)
             dots = (Dots([crossing], [0], Ink.TEXT, 10, hollow=True, name="Flip"),)
@@ -135,12 +134,12 @@ class TermsPlot:
             before = " before the flip" if share < _NARROW else ""
             after = " after the flip" if share > 1 - _NARROW else ""
             labels += [
-                self._side(pair.simpler.name, x.low, 1, y, before),
-                self._side(pair.larger.name, x.high, -1, y, after),
+                self._side(simpler, x.low, 1, y, before),
+                self._side(larger, x.high, -1, y, after),
             ]
         elif self.shown is Shown.EVERYTHING and not pair.is_tie:
             shaded = (x.low, x.high) if self.what_if.larger_is_lower(self.sizes.high) else None
-            labels.append(self._side((pair.larger if shaded else pair.simpler).name, x.high, -1, y))
+            labels.append(self._side(larger if shaded else simpler, x.high, -1, y))
         labels += map(label_along, reversed(curves))
         rules = across(x, 0), upright(actual, y, Ink.ACCENT)
         return Plot(x, y, (*rules, *curves), dots, tuple(labels), shaded)
@@ -165,4 +164,4 @@ class TermsPlot:
     def _side(name: str, x: float, inward: int, y: Axis, where: str = "") -> PlotLabel:
         """Names the model with the lower BIC, in the top corner at `x` or else the bottom one."""
         spots = ((x, y.high, (inward, -1)), (x, y.low, (inward, 1)))
-        return PlotLabel(f"BIC favors {short_name(name, _NAME_LENGTH)}{where}", Ink.MUTED, spots)
+        return PlotLabel(f"BIC favors {name}{where}", Ink.MUTED, spots)

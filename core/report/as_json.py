@@ -2,11 +2,13 @@
 
 import json
 import math
+from contextlib import suppress
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from core.base.errors import InputError
 from core.base.findings import Finding
 from core.comparison.checks.check import Check
 from core.comparison.difference import BicDifference
@@ -40,9 +42,12 @@ def comparison_json(
 ) -> str:
     """What `compare --json` prints. Every model has every key."""
     fits, ranking = {fit.id: fit for fit in evaluation.fits}, evaluation.ranking
-    models = []
+    models, names = (
+        [],
+        {candidate.id: candidate.label_for_scripts for candidate in evaluation.sheet.candidates},
+    )
     for candidate in evaluation.sheet.candidates:
-        model: Fields = {"name": candidate.label, **dict.fromkeys(_MODEL_KEYS)}
+        model: Fields = {"name": names[candidate.id], **dict.fromkeys(_MODEL_KEYS)}
         if fit := fits.get(candidate.id):
             model |= _own_figures(fit)
             model["delta_bic"] = ranking.delta[fit.id] if ranking else None
@@ -51,6 +56,8 @@ def comparison_json(
         if with_coefficients:
             fitted = evaluation.data.models.get(candidate.id) if evaluation.data else None
             model["coefficients"] = _coefficients(fitted) if fitted else None
+        if evaluation.sheet.read_off.is_asked:
+            model |= _values_read(evaluation, fit)
         models.append(model)
     repeats = {} if true_gain is None else {"repeats": _repeats(evaluation.pair, true_gain)}
     sizes = {fit.known_n for fit in evaluation.fits}
@@ -59,15 +66,17 @@ def comparison_json(
             "n": sizes.pop() if len(sizes) == 1 else None,
             "rows_dropped": evaluation.data.rows_dropped if evaluation.data else 0,
             "models": models,
-            "best": [fit.name for fit in evaluation.fits if ranking and fit in ranking.best],
+            "best": [names[fit.id] for fit in evaluation.fits if ranking and fit in ranking.best],
             "pair": evaluation.pair
             and _pair(
-                evaluation.pair, significance(evaluation.pair, evaluation.data, evaluation.sheet.stated_kind)
+                evaluation.pair,
+                significance(evaluation.pair, evaluation.data, evaluation.sheet.stated_kind),
+                names,
             ),
             **repeats,
             "verdict": f"{evaluation.verdict.headline}. {evaluation.verdict.detail}",
             "strength": evaluation.verdict.strength,
-            "checks": list(map(_check, evaluation.verdict.checks)),
+            "checks": [_check(check, names) for check in evaluation.verdict.checks],
             "findings": list(map(_finding, evaluation.findings)),
         }
     )
@@ -112,8 +121,28 @@ def _coefficients(model: "FittedModel") -> Fields:
         while name in figures:  # A column ab has the same name as the level b of a factor a.
             name += "'"
         numbers = {"estimate": each.estimate, "se": each.standard_error, "low": low, "high": high}
-        figures[name] = {key: x if x is not None and math.isfinite(x) else None for key, x in numbers.items()}
+        figures[name] = _finite(numbers)
     return figures
+
+
+def _values_read(evaluation: Evaluation, fit: Fit | None) -> Fields:
+    """Both keys are null for a candidate that nothing can be read off."""
+    figures: Fields = {"at": None, "solved": None}
+    if fit and fit.from_data:
+        from core.report.fitted import values_read
+
+        with suppress(InputError):
+            reads = {read.finds_x: read.values for read in values_read(evaluation, fit)}
+            for key, finds_x in (("at", False), ("solved", True)):
+                figures[key] = [
+                    {**_finite({"x": v.x, "y": v.y, "low": v.low, "high": v.high}), "group": v.group or None}
+                    for v in reads.get(finds_x, ())
+                ]
+    return figures
+
+
+def _finite(numbers: dict[str, float | None]) -> Fields:
+    return {key: x if x is not None and math.isfinite(x) else None for key, x in numbers.items()}
 
 
 def _table_figures(table: CriteriaTable, fit: Fit, is_ranked: bool) -> Fields:
@@ -137,10 +166,10 @@ def _test(test: PairTest) -> Fields:
     }
 
 
-def _pair(pair: BicDifference, test: PairTest | NoTest) -> Fields:
+def _pair(pair: BicDifference, test: PairTest | NoTest, names: dict[int, str]) -> Fields:
     return {
-        "simpler": pair.simpler.name,
-        "complex": pair.larger.name,
+        "simpler": names[pair.simpler.id],
+        "complex": names[pair.larger.id],
         "delta_k": pair.delta_k,
         "fit_term": pair.fit_term,
         "penalty": pair.penalty,
@@ -152,13 +181,13 @@ def _pair(pair: BicDifference, test: PairTest | NoTest) -> Fields:
     }
 
 
-def _check(check: Check) -> Fields:
+def _check(check: Check, names: dict[int, str]) -> Fields:
     return {
         "name": check.name,
         "column": (check.errors.source or None) if check.errors else None,
         "failed": check.failed,
         "gain": check.gain,
-        "best": check.reranking and check.reranking.best.name,
+        "best": check.reranking and names[check.reranking.best.id],
         "lead": check.reranking and check.reranking.lead,
     }
 

@@ -9,7 +9,7 @@ _WIDTH = 100
 
 
 def as_text(report: Report) -> str:
-    lines = [report.title, *(line for block in report.blocks for line in _lines(block))]
+    lines = [report.title, *(line for block, _ in report.for_pages() for line in _lines(block))]
     # A name from a file must not reach the terminal as a control sequence.
     return "".join(c if c.isprintable() or c == "\n" else " " for c in "\n".join(lines))
 

@@ -1,21 +1,24 @@
 """A report or one table as an Excel workbook, whose numbers mean the same in every language."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import isfinite
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from xlsxwriter.format import Format  # type: ignore[import-untyped]
 
 from core.base.about import NAME
-from core.report.blocks import Block, Equations, ForScripts, Heading, Paragraph
+from core.base.progress import check_cancel
+from core.report.blocks import Block, Equations, ForScripts, Heading, Paragraph, Sheet
 from core.text.grid import Amount, Cell, Grid
 
 _NARROWEST, _WIDEST = 9, 50  # Characters in a column.
 _MOST_DECIMALS = 12
+_ROWS_MEASURED = 200
 
 
-def as_xlsx(blocks: Sequence[Block], kind: str) -> bytes:
-    """The blocks down one sheet, without plots. `kind` names the sheet, and is the file's category."""
+def as_xlsx(blocks: Sequence[Block], kind: str, sheets: Iterable[Sheet] = ()) -> bytes:
+    """The blocks down the first sheet, without plots. `kind` names that, and is the file's category."""
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as workbook:
         workbook.set_properties({"author": NAME, "category": kind})
@@ -23,6 +26,9 @@ def as_xlsx(blocks: Sequence[Block], kind: str) -> bytes:
         for block in blocks:
             page.add(block)
         page.widen_columns([block for block in blocks if isinstance(block, Grid)])
+        for sheet in sheets:
+            if sheet.rows:
+                _Page(workbook, sheet.name).fill(sheet)
     return file.getvalue()
 
 
@@ -50,6 +56,23 @@ class _Page:
                 for row in rows:
                     self._add_row(row)
 
+    def fill(self, sheet: Sheet) -> None:
+        """A number that is open or was not found leaves its cell empty."""
+        if sheet.header:
+            self._add_row(sheet.header, bold=True)
+            self._sheet.freeze_panes(1, 0)
+        for number, row in enumerate(sheet.rows, self._row):
+            check_cancel()
+            self._row = number
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    self._write_text(column, cell, bold=False)
+                elif cell is not None and isfinite(cell):
+                    self._sheet.write_number(number, column, float(cell))
+        for column, cells in enumerate(zip(sheet.header, *sheet.rows[:_ROWS_MEASURED], strict=False)):
+            longest = max(len(cell) if isinstance(cell, str) else _NARROWEST for cell in cells)
+            self._sheet.set_column(column, column, min(longest + 3, _WIDEST))
+
     def widen_columns(self, grids: Sequence[Grid]) -> None:
         """A spreadsheet shows ### for a number that is wider than its column."""
         widths: dict[int, int] = {}
@@ -64,7 +87,7 @@ class _Page:
         for column, cell in enumerate(cells):
             if isinstance(cell, Amount):
                 self._sheet.write_number(self._row, column, float(cell.value), self._look_of(cell))
-            elif cell:
+            else:
                 self._write_text(column, cell, bold)
         self._row += 1
 
@@ -79,7 +102,7 @@ class _Page:
         if text.startswith("<r>"):
             # XlsxWriter would take this for its own markup, unless it is given in two pieces.
             self._sheet.write_rich_string(self._row, column, "<", self._workbook.add_format(), text[1:])
-        else:
+        elif text:
             self._sheet.write_string(self._row, column, text, look)
 
 

@@ -1,9 +1,11 @@
 """What a report is made of. Every format renders these same blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from itertools import zip_longest
+from typing import NamedTuple
 
 from core.plots.plot import Plot
 from core.text.grid import Grid
@@ -42,13 +44,23 @@ class Figure:
 
 @dataclass(frozen=True)
 class ForScripts:
-    """A table that only a CSV file or a workbook has. On a page, another table has its figures."""
+    """A table that only a CSV file or a workbook has. On a page, other tables have its figures."""
 
     grid: Grid
+    on_pages: tuple[Grid, ...] = ()  # Those that stand in its place.
 
 
 PageBlock = Heading | Paragraph | Equations | Grid | Figure
 Block = PageBlock | ForScripts
+SheetCell = str | float | Decimal | None
+
+
+class Sheet(NamedTuple):
+    """A table that has a sheet of a workbook to itself. Its numbers are not rounded."""
+
+    name: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[SheetCell]]
 
 
 @dataclass(frozen=True)
@@ -56,10 +68,15 @@ class Report:
     title: str
     blocks: tuple[Block, ...]
     made_on: date = field(default_factory=date.today)
+    sheets: Callable[[], Iterable[Sheet]] = tuple  # They are made only for a workbook.
 
     def for_pages(self) -> Iterator[tuple[PageBlock, bool]]:
         """Each block that a page shows, and whether it must stay on the same page as the next."""
-        shown = [block for block in self.blocks if not isinstance(block, ForScripts)]
+        shown = [
+            each
+            for block in self.blocks
+            for each in (block.on_pages if isinstance(block, ForScripts) else [block])
+        ]
         for block, following in zip_longest(shown, shown[1:]):
             introduces_table = isinstance(block, Paragraph) and isinstance(following, Grid)
             yield block, isinstance(block, Heading) or introduces_table

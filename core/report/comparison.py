@@ -1,7 +1,9 @@
 """The report of a comparison, for a terminal or for a file."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,10 +20,17 @@ from core.comparison.what_if import WhatIf
 from core.criteria.table import CriteriaTable, tabulate
 from core.criteria.words import agreement, significance_sentences
 from core.plots.figure.choice import FigureChoice
-from core.report.blocks import Block, Equations, Figure, ForScripts, Heading, Paragraph, Report
+from core.report.blocks import Block, Equations, Figure, Heading, Paragraph, Report
 from core.report.conclusion import counting_convention
-from core.report.fitted import assumptions_section, figure_section, parameters_section
-from core.report.tables import candidates_grid, journal_caption, journal_grid, ranking_grid
+from core.report.fitted import (
+    assumptions_section,
+    featured_fit,
+    figure_section,
+    parameters_section,
+    read_off_section,
+)
+from core.report.sheets import workbook_sheets
+from core.report.tables import candidates_grid, journal_caption, journal_grid
 from core.text.digits import show
 from core.text.phrases import counted, listed, short_name, uncapitalized
 from core.text.styled import Style, joined, say, styled
@@ -59,13 +68,17 @@ def full_report(
     convention = _convention(evaluation)
     if section and not evaluation.fits:
         return _report(evaluation, student, [*section, convention])
+    featured = featured_fit(evaluation, figure)
+    # The ranking of fits to data has all that the table of candidates would.
+    lists_candidates = not evaluation.ranking or bool(evaluation.sheet.typed_candidates)
     with stage(0, 0.5):
         blocks = [
             *_verdict(evaluation),
-            *figure_section(evaluation, figure),
+            *(figure_section(evaluation, featured, figure) if featured else ()),
+            *(read_off_section(evaluation, featured) if featured else ()),
             *_ranking(evaluation),
-            *parameters_section(evaluation),
-            *_working(evaluation),
+            *(parameters_section(evaluation, featured) if featured else ()),
+            *_working(evaluation, lists_candidates),
             *_terms_figure(evaluation),
             *_flip(evaluation),
             convention,
@@ -73,8 +86,9 @@ def full_report(
     with stage(0.5, 0.9):
         if with_criteria and (table := tabulate(evaluation, evaluation.sheet.folds, True)):
             blocks += criteria_section(evaluation, table)
-            blocks += assumptions_section(evaluation)
-    return _report(evaluation, student, [*blocks, *section])
+            blocks += assumptions_section(evaluation, featured) if featured else []
+    report = _report(evaluation, student, [*blocks, *section])
+    return dataclasses.replace(report, sheets=partial(workbook_sheets, evaluation, figure))
 
 
 def criteria_section(evaluation: Evaluation, table: CriteriaTable) -> list[Block]:
@@ -152,17 +166,16 @@ def _ranking(evaluation: Evaluation) -> Iterator[Block]:
         yield journal_grid(evaluation)
 
 
-def _working(evaluation: Evaluation) -> Iterator[Block]:
+def _working(evaluation: Evaluation, lists_candidates: bool = True) -> Iterator[Block]:
     """What was given, and the four steps."""
     if exercise := evaluation.sheet.exercise:
         yield Heading("The exercise")
         yield Paragraph(styled(exercise.statement), small=True)
-    yield Heading("Candidates")
-    yield candidates_grid(evaluation)
+    if lists_candidates:
+        yield Heading("Candidates")
+        yield candidates_grid(evaluation)
     yield from _sources(evaluation)
     yield from _steps(evaluation)
-    if evaluation.ranking and len(evaluation.fits) > 2:
-        yield ForScripts(ranking_grid(evaluation.ranking))
 
 
 def _terms_figure(evaluation: Evaluation) -> Iterator[Block]:

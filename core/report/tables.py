@@ -12,12 +12,14 @@ from core.comparison.footing import common_column
 from core.criteria.table import tabulate
 from core.fitting.fit import Fit
 from core.fitting.typed import MEASURE_SYMBOLS
+from core.formula.syntax import without_backquotes
 from core.tables.table import Column, ColumnKind, Table
 from core.text.digits import show, without_round_off
 from core.text.grid import Amount, Cell, Grid, amount, weight_cell
+from core.text.phrases import listed
 from core.text.styled import Text, say
 from core.worksheet.candidates import DataCandidate, TypedCandidate
-from core.worksheet.weighting import NamedWeights, WeightsRule
+from core.worksheet.weighting import Weights, WeightsRule
 
 if TYPE_CHECKING:
     from core.fitting.protocols import FittedModel
@@ -44,7 +46,11 @@ def _typed_row(candidate: TypedCandidate, fit: Fit | None) -> tuple[Cell, ...]:
 
 
 def _data_row(candidate: DataCandidate, fit: Fit | None) -> tuple[Cell, ...]:
-    source = "Fitted to the data" if candidate.label == candidate.formula else candidate.formula
+    source = (
+        "Fitted to the data"
+        if candidate.label == without_backquotes(candidate.formula)
+        else without_backquotes(candidate.formula)
+    )
     if fit and fit.glm_family:
         source += f", {fit.glm_family.label}"
     if candidate.weights is not WeightsRule.WORKSHEET:
@@ -110,11 +116,12 @@ def journal_grid(evaluation: Evaluation) -> Grid:
     assert ranking
     if table is None:  # Only the BICs are known.
         return ranking_grid(ranking)
+    letters = _letters(evaluation)
     weights = next(column.scores for column in table.criteria if column.key == "bic_weight")
     rows = tuple(
         (
             fit.name,
-            _formula(fit, ranking.order),
+            _formula(fit, evaluation, letters),
             amount(fit.k),
             amount(None if fit.deviance is None else fit.deviance / -2),
             amount(fit.bic),
@@ -133,21 +140,38 @@ def journal_caption(evaluation: Evaluation) -> Text:
     if evaluation.needs:
         return say("The candidates in order of BIC. *k* counts the estimated parameters.")
     column = common_column(evaluation.fits)
+    meanings = listed(f"{letter} is {name}" for name, letter in _letters(evaluation).items())
     return say(
         "The candidates in order of BIC, on {} observations. *k* counts the estimated parameters, ΔBIC is "
-        "the BIC above the lowest, and the weight is exp(−ΔBIC / 2) as a share of its total.{}",
+        "the BIC above the lowest, and the weight is exp(−ΔBIC / 2) as a share of its total.{}{}",
         show(evaluation.fits[0].n),
         f" All are on the scale of {column}." if column else "",
+        f" Here {meanings}." if meanings else "",
     )
 
 
-def _formula(fit: Fit, fits: tuple[Fit, ...]) -> str:
+def _letters(evaluation: Evaluation) -> dict[str, str]:
+    """The letters that stand for long column names, in the candidates' names and in the ranking."""
+    candidates = evaluation.sheet.data_candidates
+    if evaluation.table is None or not any(candidate.name or candidate.worded for candidate in candidates):
+        return {}
+    from core.formula.editing import letters_for  # Loads numpy.
+
+    return letters_for([candidate.formula for candidate in candidates], evaluation.table)
+
+
+def _formula(fit: Fit, evaluation: Evaluation, letters: dict[str, str]) -> str:
     """With the family and the weights, where the candidates differ in them."""
-    if not fit.from_data:
+    if not fit.from_data or evaluation.table is None:
         return "—"
-    parts = [fit.origin]
+    from core.formula.editing import with_letters  # Loads numpy.
+
+    fits, parts = evaluation.fits, [without_backquotes(with_letters(fit.origin, evaluation.table, letters))]
+    if fit.searched:
+        parts.append("from a subset search")
     if fit.family and any(other.family is not fit.family for other in fits):
         parts.append(fit.family.label)
-    if isinstance(fit.weighting, NamedWeights) and any(other.weighting != fit.weighting for other in fits):
-        parts.append(f"weights {fit.weighting.name}")
+    own = next(evaluation.sheet.weights_of(c) for c in evaluation.sheet.data_candidates if c.id == fit.id)
+    if own and any(other.weighting != fit.weighting for other in fits):
+        parts.append(f"weights {Weights(letters.get(own.column, own.column), own.power).label}")
     return "; ".join(parts)

@@ -27,6 +27,10 @@ class Amount:
         return show(self.value).replace("−", "-").replace(".", decimal_mark)
 
 
+class Span(str):
+    """Text that stands for numbers, such as "241 to 382", and is aligned as they are."""
+
+
 Cell = str | Amount
 
 
@@ -56,4 +60,6 @@ class Grid:
     @cached_property
     def numeric(self) -> tuple[bool, ...]:
         """For each column, whether it holds numbers."""
-        return tuple(any(isinstance(row[i], Amount) for row in self.rows) for i in range(len(self.header)))
+        return tuple(
+            any(isinstance(row[i], Amount | Span) for row in self.rows) for i in range(len(self.header))
+        )

@@ -33,8 +33,8 @@ def clipped(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def short_name(name: str, most: int = 60) -> str:
-    """Loses its middle, since long names tend to differ at the end."""
+def short_name(name: str, most: int = 300) -> str:
+    """On one line. Only a name far longer than any that is made here loses its middle."""
     name = " ".join(name.split())
     return name if len(name) <= most else f"{name[: most // 2]}…{name[most // 2 - most + 1 :]}"
 

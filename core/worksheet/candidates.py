@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from core.base.record import Record
 from core.formula.lm_call import sides
+from core.formula.syntax import without_backquotes
 from core.text.numbers import DecimalMark
 from core.worksheet.family import Family, family_of_call
 from core.worksheet.reported import Fitted
@@ -166,6 +167,8 @@ class TypedCandidate(Record, frozen=True, tag="typed"):
         """What sentences and tables call it."""
         return self.name.strip()
 
+    label_for_scripts = label
+
     @property
     def is_blank(self) -> bool:
         """Whether it holds nothing of the user's."""
@@ -272,6 +275,11 @@ class DataCandidate(Record, frozen=True):
 
     @property
     def label(self) -> str:
+        return self.name.strip() or self.worded or without_backquotes(self._spelled_out)
+
+    @property
+    def label_for_scripts(self) -> str:
+        """One that goes by its formula has that just as it was given."""
         return self.name.strip() or self.worded or self._spelled_out
 
     @property

@@ -4,15 +4,14 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from core.base import limits
+from core.base.errors import InputError
 from core.formula.lm_call import sides, without_call
 from core.formula.syntax import quote
 from core.text.numbers import DecimalMark
 from core.worksheet.candidates import (
-    Candidate,
-    DataCandidate,
     FormulaCandidate,
     Measure,
-    response_key,
     spelling,
 )
 from core.worksheet.error_model import ErrorModel
@@ -39,6 +38,14 @@ def with_folds(sheet: Worksheet, **changes: object) -> Worksheet:
 def with_search_settings(sheet: Worksheet, **changes: object) -> Worksheet:
     """Changes the named fields of the search's settings."""
     return sheet.edited(search=replace(sheet.search, **changes))
+
+
+def with_read_off(sheet: Worksheet, **changes: object) -> Worksheet:
+    """Changes the named fields of what is read off the fits."""
+    read_off = replace(sheet.read_off, **changes)
+    if max(len(read_off.at), len(read_off.solve)) > limits.VALUES_READ:
+        raise InputError(f"At most {limits.VALUES_READ:,} values can be read off.")
+    return replace(sheet, read_off=read_off)
 
 
 def with_kept_term(sheet: Worksheet, term: str, kept: bool) -> Worksheet:
@@ -70,11 +77,14 @@ def with_weights(sheet: Worksheet, weights: Weights | None) -> Worksheet:
     return sheet.with_data(weights=weights)
 
 
-def with_weights_of_one(sheet: Worksheet, id: int, weights: Weights | None) -> Worksheet:
-    """Sets one candidate's weights. They are its own only if they differ from the worksheet's."""
+def weights_rule(sheet: Worksheet, weights: Weights | None) -> Weights | WeightsRule:
+    """How a candidate holds these weights. They are its own only if they differ from the worksheet's."""
     assert sheet.data
-    own = WeightsRule.WORKSHEET if weights == sheet.data.weights else weights or WeightsRule.NONE
-    return sheet.with_field(id, "weights", own)
+    return WeightsRule.WORKSHEET if weights == sheet.data.weights else weights or WeightsRule.NONE
+
+
+def with_weights_of_one(sheet: Worksheet, id: int, weights: Weights | None) -> Worksheet:
+    return sheet.with_field(id, "weights", weights_rule(sheet, weights))
 
 
 def with_weights_of_all(sheet: Worksheet, weights: Weights | None) -> Worksheet:
@@ -96,35 +106,16 @@ def with_dismissed(sheet: Worksheet, column: str, is_dismissed: bool = True) -> 
 
 
 def breaks_lock(before: Worksheet, after: Worksheet) -> bool:
-    """Whether an edit changes what an exercise fixes: all but the pair, the folds and the search settings."""
+    """Whether an edit changes what an exercise fixes: anything but the ways of looking at its fits."""
     if before.exercise is None:
         return False
-    return replace(after, pair=before.pair, folds=before.folds, search=before.search) != before
+    free = {name: getattr(before, name) for name in ("pair", "folds", "search", "read_off")}
+    return replace(after, **free) != before
 
 
 def with_common_scale(sheet: Worksheet, common: bool) -> Worksheet:
     """Puts each response g(y) on the scale of y, or back on its own."""
     return sheet.edited(common_scale=common)
-
-
-def with_weight_variations(sheet: Worksheet, id: int, column: str) -> Worksheet:
-    """Adds a candidate unweighted, with 1/x and with 1/x², unless it is there already. x is `column`."""
-    model = next(c for c in sheet.data_candidates if c.id == id)
-    present = {sheet.weights_of(c) for c in sheet.data_candidates if _is_same_model(c, model)}
-    wanted = [w for w in (None, Weights(column, -1), Weights(column, -2)) if w not in present]
-    return sheet.with_added(_copy(sheet, id, weights=weights or WeightsRule.NONE) for weights in wanted)
-
-
-def with_log_variation(sheet: Worksheet, id: int) -> Worksheet:
-    """Adds a formula's twin for the logarithm of its response, unweighted, unless it is there already."""
-    model = next(c for c in sheet.data_candidates if c.id == id)
-    left, right = (side.strip() for side in sides(model.formula))
-    formula = f"log({left}) ~ {right}"
-    if any(response_key(c.formula) == response_key(formula) for c in sheet.data_candidates):
-        return sheet
-    # The logarithm is itself a remedy for a spread that grows, so it takes the place of weights.
-    weights = WeightsRule.NONE if sheet.weights_of(model) else WeightsRule.WORKSHEET
-    return sheet.with_added([_copy(sheet, id, formula=formula, weights=weights)])
 
 
 def can_fit_as_counts(sheet: Worksheet) -> bool:
@@ -142,14 +133,6 @@ def with_count_families(sheet: Worksheet, column: str) -> Worksheet:
         for family in (Family.POISSON, Family.NEGATIVE_BINOMIAL)
     ]
     return sheet.edited(candidates=(), common_scale=False).with_added(counts)
-
-
-def _is_same_model(one: DataCandidate, other: DataCandidate) -> bool:
-    return type(one) is type(other) and response_key(one.formula) == response_key(other.formula)
-
-
-def _copy(sheet: Worksheet, id: int, **changes: object) -> Candidate:
-    return replace(sheet.candidate(id), name="", worded="", **changes)
 
 
 def with_family(sheet: Worksheet, family: Family | None, ids: Collection[int] | None = None) -> Worksheet:

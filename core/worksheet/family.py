@@ -51,6 +51,7 @@ class Likelihood:
     explanation: tuple[str, str] | None = None
     by_least_squares: bool = False
     usual_name: str = ""  # Of a regression with this family and its link, if it has one.
+    ratio: str = ""  # What the exponential of a coefficient is called.
     wider: str = ""  # The key of the family to try when the outcomes vary more than this one allows.
 
 
@@ -87,6 +88,7 @@ class Family(StrEnum):
             "*ℓ* = Σ [*y* ln *μ* + (1 − *y*) ln(1 − *μ*)]",
         ),
         usual_name="logistic",
+        ratio="Odds ratio",
     )
     POISSON = Likelihood(
         key="poisson",
@@ -99,6 +101,7 @@ class Family(StrEnum):
             "In a Poisson fit, each count *y* has the fitted mean *μ*:",
             "*ℓ* = Σ [*y* ln *μ* − *μ* − ln *y*!]",
         ),
+        ratio="Rate ratio",
         wider="negative-binomial",
     )
     NEGATIVE_BINOMIAL = Likelihood(
@@ -108,6 +111,7 @@ class Family(StrEnum):
         gives=Gives.PROBABILITY,
         responses=Responses.COUNTS,
         link="log",
+        ratio="Rate ratio",
         extra_parameters=(
             ExtraParameter(
                 "dispersion θ",

@@ -74,6 +74,23 @@ class SearchSettings(Record, frozen=True):
     top: int | None = None  # How many of the best subsets overall to list; None for the usual number.
 
 
+class Wanted(Record, frozen=True):
+    """A value to read off a fit. It stays text, like every figure that is typed."""
+
+    text: str
+    name: str = ""  # Such as the sample's, if it was pasted beside the value.
+
+
+class ReadOff(Record, frozen=True):
+    at: Annotated[tuple[Wanted, ...], Meta(max_length=limits.VALUES_READ)] = ()  # Values of x, to find y at.
+    solve: Annotated[tuple[Wanted, ...], Meta(max_length=limits.VALUES_READ)] = ()  # Values of y.
+    unknown_rows: bool = False  # The table's rows that have a y and no x are solved too.
+
+    @property
+    def is_asked(self) -> bool:
+        return bool(self.at or self.solve or self.unknown_rows)
+
+
 class Hidden(StrEnum):
     """A field of the typed candidates that an exercise leaves the student to find."""
 
@@ -128,6 +145,7 @@ class Worksheet(Record, frozen=True):
     kind: ModelKind | None = None
     bic_form: BicForm | None = None  # None for the one that a paste names, or else the standard one.
     other_n: str = ""  # For step 4 to try, where programs disagree on what n counts.
+    read_off: ReadOff = ReadOff()
 
     @property
     def stated_kind(self) -> ModelKind:

@@ -1,4 +1,4 @@
-"""Reads a block of cells, copied from a spreadsheet, as candidates."""
+"""Reads a block of cells, copied from a spreadsheet, as candidates or as values to read off."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from core.text.phrases import listed, quoted
 from core.worksheet.candidates import Measure, TypedCandidate
 from core.worksheet.headed_tables import HeadedTable, tables_in
 from core.worksheet.headings import Holds
-from core.worksheet.inputs import Worksheet
+from core.worksheet.inputs import Wanted, Worksheet
 
 FIELDS = ("name", "response", "n", "count", "value")
 # Of several fits in one block, the first here is used.
@@ -51,6 +51,25 @@ def with_block(sheet: Worksheet, text: str, at: tuple[int, str] | None = None) -
         )
     measure = next((c.measure for c in reversed(sheet.typed_candidates)), Measure.RSS)
     return sheet.with_added(_candidate(dict(zip(fields, row, strict=True)), measure) for row in rows)
+
+
+def pasted_values(text: str) -> list[Wanted]:
+    """The values to read off in some cells. Words name the numbers beside them, and headings are skipped."""
+    rows = [[cell for cell in map(str.strip, line.split("\t")) if cell] for line in text.splitlines()]
+    values: list[Wanted] = []
+    for row in filter(None, rows):
+        numbers, words = (
+            [cell for cell in row if readings(cell)],
+            [cell for cell in row if not readings(cell)],
+        )
+        if values and not numbers:  # Such as "n.d.". It keeps its line, so that no sample goes missing.
+            numbers = [words.pop()]
+        values += (Wanted(number, " ".join(words)) for number in numbers)
+    if not values:
+        raise InputError(
+            "The pasted cells hold no number. Copy the values, perhaps with their names beside them."
+        )
+    return values
 
 
 def _fills_fields(sheet: Worksheet, rows: list[list[str]], at: tuple[int, str]) -> bool:

@@ -1,5 +1,6 @@
 """The open work. Every edit goes through here, and every view redraws from here."""
 
+import dataclasses
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
@@ -199,8 +200,14 @@ class Document(QObject):
 
     def restore(self, sheet: Worksheet) -> None:
         """Puts a worksheet in place with no check. For the undo history only."""
-        self.work = replace(self.work, worksheet=sheet)
-        self.evaluate()
+        self.work, evaluated = replace(self.work, worksheet=sheet), self._evaluation.sheet
+        has_same_fits = (
+            sheet.read_off != evaluated.read_off and replace(evaluated, read_off=sheet.read_off) == sheet
+        )
+        if has_same_fits and not self.is_fitting:
+            self._show(dataclasses.replace(self._evaluation, sheet=sheet))
+        else:
+            self.evaluate()
 
     def _check(self, evaluation: Evaluation) -> None:
         """The ranking does not wait for the checks of its assumptions, unless they are quick."""

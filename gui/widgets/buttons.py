@@ -11,10 +11,10 @@ from gui.widgets.label import Label
 from gui.widgets.layouts import row
 
 # The looks that window.qss defines. The empty one is the ordinary look.
-ButtonKind = Literal["", "primary", "link", "step", "more", "check", "mode"]
+ButtonKind = Literal["", "primary", "link", "step", "more", "check", "mode", "menu"]
 
-# A line of a menu: its words, with something to do or else a menu within it.
-MenuEntry = tuple[str, Callable[[], object] | Sequence["MenuEntry"]]
+# A line of a menu: its words, with something to do or a menu within it. With None, it is greyed out.
+MenuEntry = tuple[str, Callable[[], object] | Sequence["MenuEntry"] | None]
 
 
 def button(
@@ -80,13 +80,14 @@ def tab_bar(name: str, *titles: str) -> QTabBar:
     return bar
 
 
-def menu_button(text: str, entries: Callable[[], Sequence[MenuEntry]]) -> QPushButton:
-    made = button(text)
+def menu_button(
+    text: str, entries: Callable[[], Sequence[MenuEntry]], kind: ButtonKind = "menu", name: str = ""
+) -> QPushButton:
+    made = button(text, kind=kind, name=name)
     menu = QMenu(made)
-    menu.setAccessibleName(f"Menu of {text}")
+    menu.setAccessibleName(f"Menu of {name or text}")
     menu.aboutToShow.connect(lambda: _fill_menu(menu, entries()))
     made.setMenu(menu)
-    made.setObjectName("menu")
     return made
 
 
@@ -108,7 +109,9 @@ def _fill_menu(menu: QMenu, entries: Sequence[MenuEntry]) -> None:
     for old in menu.findChildren(QMenu):
         old.deleteLater()
     for words, content in entries:
-        if callable(content):
+        if content is None:
+            menu.addAction(words.replace("&", "&&")).setEnabled(False)
+        elif callable(content):
             menu.addAction(words.replace("&", "&&"), content)
         else:
             _fill_menu(menu.addMenu(words.replace("&", "&&")), content)

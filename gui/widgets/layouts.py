@@ -147,6 +147,24 @@ def side_by_side(left: QWidget, right: QWidget, shares: tuple[int, int] = (1, 1)
     return row(splitter)
 
 
+class CappedArea(QScrollArea):
+    """As tall as its content, up to a share of its parent's height. Past that, it scrolls."""
+
+    def __init__(self, content: QWidget, share: float) -> None:
+        super().__init__(widgetResizable=True)
+        self._content, self._share = content, share
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(content)
+
+    def event(self, event: QEvent) -> bool:
+        parent = self.parentWidget()
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize) and parent:
+            needed = max(self._content.heightForWidth(self.width()), self._content.minimumSizeHint().height())
+            self.setFixedHeight(min(needed, round(self._share * parent.height())))
+        return super().event(event)
+
+
 def reveal(widgets: QWidget | Iterable[QWidget], shown: bool) -> None:
     """Shows or hides widgets, but only where that is a change, since Qt lays everything out each time."""
     for each in [widgets] if isinstance(widgets, QWidget) else widgets:

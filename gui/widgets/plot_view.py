@@ -1,7 +1,6 @@
 """Draws a `Plot`: its marks and axes with pyqtgraph, and its labels and axis breaks over them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, partial
 from html import escape
 from itertools import zip_longest
@@ -39,6 +38,7 @@ from core.plots.layout import (
     axis_breaks,
     place_end_labels,
     ticks_that_fit,
+    title_lines,
     width_of,
 )
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, Ribbon, Symbol, empty_plot
@@ -47,6 +47,7 @@ from gui.widgets.theme import theme
 
 _LEFT, _TOP, _LEAST_RIGHT, _BOTTOM = 3, 6, 14, 5  # The margins, in pixels.
 _OVERHANG = 200  # How far a label may reach past the end of its axis before pyqtgraph drops it.
+_TITLE_SHARE = 0.8  # Of the width, for the title of the x axis.
 _BARE_AXIS = 4  # The height of an x axis with no words.
 _RIBBONS, _THREADS, _LINES, _DOTS = -2, -1, 0, 1  # From back to front.
 
@@ -206,9 +207,9 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _line_up(self, old: Plot | None) -> None:
         """Makes room for the ticks and the end labels, here and in any view that shares these margins."""
-        left = (
-            max(view._widest_tick(view.shown.y) for view in self._in_line) + self.fontMetrics().height() + 14
-        )
+        lines = max(1, *(len(view._y_title()) for view in self._in_line))
+        left = max(view._widest_tick(view.shown.y) for view in self._in_line) + 14
+        left += lines * self.fontMetrics().height()
         right = max(view._room_at_right(left) for view in self._in_line)
         for view in self._in_line:
             if view._margins != (left, right):
@@ -235,7 +236,20 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         return max((metrics.horizontalAdvance(text) for _, text in axis.ticks), default=0)
 
     def _x_axis_height(self) -> int:
-        return _BARE_AXIS if self.shown.beneath else 2 * int(self.fontMetrics().height()) + 4
+        lines = 1 + max(len(self._x_title()), 1)
+        return _BARE_AXIS if self.shown.beneath else lines * int(self.fontMetrics().height()) + 4
+
+    def _x_title(self) -> list[str]:
+        return [] if self.shown.beneath else self._title(self.shown.x, _TITLE_SHARE * self.width())
+
+    def _y_title(self) -> list[str]:
+        return self._title(self.shown.y, self.height() - self._x_axis_height())
+
+    def _title(self, axis: Axis, room: float) -> list[str]:
+        measure = self.fontMetrics().horizontalAdvance
+        return title_lines(
+            axis.short_label or axis.label if measure(axis.label) > room else axis.label, room, measure
+        )
 
     def _show_axes(self, old: Plot | None) -> None:
         plot, bottom = self.shown, self._x_axis_height()
@@ -244,19 +258,17 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if old is None or plot.x != old.x:
             self._axes["bottom"].setHeight(bottom)
             self._axes["bottom"].setStyle(showValues=plot.beneath is None)
-            x = replace(plot.x, label="") if plot.beneath else plot.x
             length = self.width() - sum(self._margins) + _LEAST_RIGHT
-            self._show_axis("bottom", x, length, self._widest_tick(x) + GAP_ACROSS)
+            self._show_axis("bottom", plot.x, self._x_title(), length, self._widest_tick(plot.x) + GAP_ACROSS)
         if old is None or plot.y != old.y:
-            self._show_axis("left", plot.y, self.height() - bottom, self.fontMetrics().height() + GAP_UP)
+            self._show_axis(
+                "left", plot.y, self._y_title(), self.height() - bottom, self.fontMetrics().height() + GAP_UP
+            )
 
-    def _show_axis(self, side: str, axis: Axis, length: int, room_for_tick: int) -> None:
+    def _show_axis(self, side: str, axis: Axis, title: list[str], length: int, room_for_tick: int) -> None:
         item = self._axes[side]
         item.setTicks([list(ticks_that_fit(axis, length, room_for_tick))])
-        words = self.fontMetrics().elidedText(axis.label, Qt.TextElideMode.ElideRight, length)
-        if words != axis.label and axis.short_label:
-            words = self.fontMetrics().elidedText(axis.short_label, Qt.TextElideMode.ElideRight, length)
-        label = escape(words)
+        label = "<br>".join(map(escape, title))
         if label != item.labelText:
             item.setLabel(label, color=theme.color(Ink.MUTED))
             item.resizeEvent()  # Only this centers the label.

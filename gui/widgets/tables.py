@@ -1,7 +1,9 @@
 """What all tables share, and the read-only one that copies into Word or a spreadsheet as a table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from math import ceil
+from textwrap import wrap
 from typing import Any
 
 from PySide6.QtCore import (
@@ -10,6 +12,7 @@ from PySide6.QtCore import (
     QMimeData,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QSize,
     Qt,
     Signal,
@@ -27,8 +30,9 @@ from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from core.plots.plot import Ink
 from core.text.aloud import aloud
-from core.text.grid import Amount, Cell, Grid
+from core.text.grid import Amount, Cell, Grid, Span
 from gui.widgets.buttons import pop_up_menu
+from gui.widgets.keyboard import scroll_area_of
 from gui.widgets.theme import bold, theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -36,7 +40,7 @@ DataRole = Qt.ItemDataRole
 _ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_WIDEST = 46  # Digits in a column.
+_NARROWEST, _WIDEST = 12, 46  # Digits in a column of words.
 _PADDING, _TIGHT_PADDING = 16, 12
 _ROWS_MEASURED = 40  # For the columns' widths.
 
@@ -104,13 +108,13 @@ class CopyingView(QTableView):
 class _GridModel(FlatModel):
     grid = Grid((), ())
     ticked: frozenset[int] | None = None  # With any set of rows here, each row starts with a tick box.
-    folds_headings = False  # Each heading takes two lines if it can, to make its column narrower.
+    folds_headings = False  # Each heading takes more lines if it can, to make its column narrower.
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DataRole.DisplayRole) -> Any:
         if orientation is Qt.Orientation.Horizontal and section < len(self.grid.header):
             if role == DataRole.DisplayRole:
                 heading = self.grid.header[section]
-                return "\n".join(_two_lines(heading)) if self.folds_headings else heading
+                return "\n".join(_folded(heading)) if self.folds_headings else heading
             if role == DataRole.AccessibleTextRole:
                 return aloud(self.grid.header[section])
             if role == DataRole.TextAlignmentRole:
@@ -138,10 +142,12 @@ class _GridModel(FlatModel):
 class GridView(CopyingView):
     """Shows a grid, as tall as its rows up to `most_rows`. The column `wide` takes the spare width."""
 
-    def __init__(self, name: str, most_rows: int = 8, wide: int = 0) -> None:
+    def __init__(self, name: str, most_rows: int = 8, wide: int = 0, is_plain: bool = False) -> None:
         self._model, self._most_rows, self._wide = _GridModel(), most_rows, wide
         super().__init__(name, self._model)
+        self.setObjectName("plain" if is_plain else "")
         self.setShowGrid(False)
+        self.setWordWrap(True)
         self.verticalHeader().hide()
         self.horizontalHeader().setMinimumSectionSize(1)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -175,7 +181,7 @@ class GridView(CopyingView):
         pop_up_menu(self, [("Copy the table", lambda: copy_grid(self.grid))], event.globalPos())
 
     def sizeHint(self) -> QSize:
-        rows = min(len(self.grid.rows), self._most_rows) * self.verticalHeader().defaultSectionSize()
+        rows = sum(map(self.rowHeight, range(min(len(self.grid.rows), self._most_rows))))
         bar = self.horizontalScrollBar().sizeHint().height() if self._is_wider else 0
         return QSize(200, rows + bar + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth())
 
@@ -185,6 +191,13 @@ class GridView(CopyingView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._measure()
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        """At its full height, the table leaves the scrolling to the area that it is in."""
+        super().currentChanged(current, previous)
+        if self.hasFocus() and (area := scroll_area_of(self)) and (content := area.widget()):
+            middle = self.viewport().mapTo(content, self.visualRect(current).center())
+            area.ensureVisible(0, middle.y(), 0, self.fontMetrics().height())
 
     def _box_width(self) -> int:
         return 3 * self.fontMetrics().height() // 2
@@ -196,42 +209,66 @@ class GridView(CopyingView):
         digit = metrics.horizontalAdvance("0")
 
         def width(cell: Cell) -> int:
-            return (
-                metrics.horizontalAdvance(_shown(cell)) * (9 if _is_best(cell) else 8) // 8
-            )  # Bold is wider.
+            widest = max(map(metrics.horizontalAdvance, _shown(cell).split("\n")))
+            return widest * 9 // 8 if _is_best(cell) else widest  # Bold is wider.
 
-        rows = grid.rows[:_ROWS_MEASURED]
-        of_cells = [max((width(row[place]) for row in rows), default=0) for place in range(len(grid.header))]
-        if of_cells and self._model.ticked is not None:
-            of_cells[0] += self._box_width()
+        def least_width(cell: Cell) -> int:
+            """Words can wrap, but numbers cannot."""
+            return width(cell) if isinstance(cell, Amount | Span) else min(width(cell), _NARROWEST * digit)
 
-        def widths_under(headings: Iterable[Sequence[str]], padding: int) -> list[int]:
-            return [
-                min(max(cells, *map(width, lines)), _WIDEST * digit) + padding
-                for cells, lines in zip(of_cells, headings, strict=True)
-            ]
+        def widths_under(
+            headings: Iterable[Sequence[str]], padding: int, measure: Callable[[Cell], int]
+        ) -> list[int]:
+            found = []
+            for place, lines in enumerate(headings):
+                box = self._box_width() if place == 0 and self._model.ticked is not None else 0
+                cells = max((measure(row[place]) for row in grid.rows[:_ROWS_MEASURED]), default=0) + box
+                found.append(min(max(cells, *map(width, lines)), _WIDEST * digit) + padding)
+            return found
 
         is_taller = len(grid.rows) > self._most_rows
         bar = self.verticalScrollBar().sizeHint().width() if is_taller else 0
         room = self.width() - 2 * self.frameWidth() - bar
-        widths = widths_under(([heading] for heading in grid.header), _PADDING)
+        widths = widths_under(([heading] for heading in grid.header), _PADDING, width)
         folds = sum(widths) > room
         if folds != self._model.folds_headings:
             self._model.folds_headings = folds
             self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(widths) - 1, 0))
             self.updateGeometries()
         if folds:
-            widths = widths_under(map(_two_lines, grid.header), _TIGHT_PADDING)
+            headings = list(map(_folded, grid.header))
+            widths, least = (widths_under(headings, _TIGHT_PADDING, each) for each in (width, least_width))
+            spare = sum(widths) - sum(least)
+            share = min(max(sum(widths) - room, 0) / spare, 1) if spare else 0
+            widths = [each - ceil(share * (each - low)) for each, low in zip(widths, least, strict=True)]
         if widths:
-            wide = widths[self._wide]
-            widths[self._wide] = max(wide + room - sum(widths), min(wide, 16 * digit))
+            widths[self._wide] += max(room - sum(widths), 0)
         self._is_wider = sum(widths) > room
         self.setHorizontalScrollBarPolicy(_bar_policy(self._is_wider))
         self.setVerticalScrollBarPolicy(_bar_policy(is_taller))
         for place, each in enumerate(widths):
             self.setColumnWidth(place, each)
+        self._wrap(widths)
         if self.sizeHint().height() != self.height():
             self.updateGeometry()
+
+    def _wrap(self, widths: Sequence[int]) -> None:
+        """Makes each row as tall as its words need."""
+        metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+        if widths and self._model.ticked is not None:
+            widths = [widths[0] - self._box_width(), *widths[1:]]
+        for number, cells in enumerate(self.grid.rows):
+            heights = (
+                metrics.boundingRect(
+                    QRect(0, 0, room - _TIGHT_PADDING, 0), Qt.TextFlag.TextWordWrap, cell
+                ).height()
+                for cell, room in zip(cells, widths, strict=True)
+                if isinstance(cell, str)
+                and ("\n" in cell or metrics.horizontalAdvance(cell) > room - _TIGHT_PADDING)
+            )
+            height = max(usual, max(heights, default=0) + usual - metrics.height())
+            if height != self.rowHeight(number):
+                self.setRowHeight(number, height)
 
 
 class TickGrid(GridView):
@@ -270,9 +307,9 @@ class TickGrid(GridView):
             super().keyPressEvent(event)
 
 
-def _two_lines(heading: str) -> list[str]:
-    """Broken before its last word."""
-    return heading.rsplit(" ", 1)
+def _folded(heading: str) -> list[str]:
+    """Broken before its last word, or more often if it is long."""
+    return wrap(heading, _NARROWEST) if len(heading) > 2 * _NARROWEST else heading.rsplit(" ", 1)
 
 
 def _bar_policy(is_needed: bool) -> Qt.ScrollBarPolicy:

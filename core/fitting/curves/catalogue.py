@@ -17,19 +17,29 @@ _NO_PEAK = "the data show no peak"
 
 _VMAX = ParameterMeaning("Vmax", "the plateau at high x", 10, _NO_PLATEAU, _NO_PLATEAU)
 _KM = ParameterMeaning("Km", "the x that gives half of Vmax", 1.5, _NO_PLATEAU, _LEVEL_AT_ONCE, positive=True)
-_ZERO_DOSE = ParameterMeaning("A", "the response at a dose of 0", 1, _NO_START, _NO_START)
-_HIGH_DOSE = ParameterMeaning("B", "the response at a very high dose", 10, _NO_PLATEAU, _NO_PLATEAU)
-_HALF_DOSE = ParameterMeaning(
-    "C", "the dose halfway from A to B (EC50 or IC50)", 1, _NO_PLATEAU, _NO_START, positive=True
+_ZERO_DOSE = ParameterMeaning("A", "the response at a dose of 0", 1, _NO_START, _NO_START, word="Bottom")
+_HIGH_DOSE = ParameterMeaning(
+    "B", "the response at a very high dose", 10, _NO_PLATEAU, _NO_PLATEAU, word="Top"
 )
-_STEEPNESS = ParameterMeaning("h", "the steepness (Hill slope)", 2, _STEP, _STRAIGHT, positive=True)
+_HALF_DOSE = ParameterMeaning(
+    "C", "the dose that gives half of the effect", 1, _NO_PLATEAU, _NO_START, positive=True, word="EC50"
+)
+_STEEPNESS = ParameterMeaning("h", "the steepness", 2, _STEP, _STRAIGHT, positive=True, word="Hill")
 _DECAY_RATE = ParameterMeaning(
-    "k", "the rate; the half-life is 0.693 / k", 0.5, _GONE_AT_ONCE, _STRAIGHT, positive=True
+    "k", "the rate of decay", 0.5, _GONE_AT_ONCE, _STRAIGHT, positive=True, time="Half-life"
 )
 _PHASE_RATE = ParameterMeaning(
-    "k1", "the rate of that phase", 2, "one phase is over at once", "one phase is level", positive=True
+    "k1",
+    "the rate of that phase",
+    2,
+    "one phase is over at once",
+    "one phase is level",
+    positive=True,
+    time="Half-life",
 )
-_GROWTH_PLATEAU = ParameterMeaning("A", "the plateau", 10, _NO_PLATEAU, _NO_PLATEAU)
+_GROWTH_PLATEAU = ParameterMeaning(
+    "A", "the level that it approaches", 10, _NO_PLATEAU, _NO_PLATEAU, word="Plateau"
+)
 _GROWTH_RATE = ParameterMeaning("k", "the rate of growth", 1, _STEP, _STRAIGHT, positive=True)
 _DOSES = (0.01, 100)
 
@@ -51,7 +61,7 @@ CATALOGUE = (
         CurveFamily.SATURATION,
         "Vmax / (1 + (K / x)^h)",
         "Rises from 0 to a plateau, in an S shape when the sites help each other.",
-        (_VMAX, replace(_KM, name="K", example=4), _STEEPNESS),
+        (_VMAX, replace(_KM, name="K", example=4, word="Khalf"), _STEEPNESS),
     ),
     CatalogueEntry(
         "substrate-inhibition",
@@ -89,6 +99,7 @@ CATALOGUE = (
         _DOSES,
         example_log_x=True,
         limits=(_LINE,),
+        short_name="3-parameter curve",
     ),
     CatalogueEntry(
         "dose-response-4",
@@ -100,6 +111,7 @@ CATALOGUE = (
         _DOSES,
         example_log_x=True,
         limits=_POWER_OR_LOG,
+        short_name="4-parameter curve",
     ),
     CatalogueEntry(
         "dose-response-5",
@@ -107,16 +119,19 @@ CATALOGUE = (
         CurveFamily.DOSE_RESPONSE,
         "B + (A - B) / (1 + (x / C)^h)^s",
         "Moves from one plateau to another, and bends more sharply at one end than at the other.",
-        (
-            ParameterMeaning("A", "the response at a dose of 0 if h is positive, or else at a high dose", 1),
-            ParameterMeaning("B", "the response at a high dose if h is positive, or else at a dose of 0", 10),
+        (  # Which of A and B is the top depends on the fit, so they keep their letters.
+            ParameterMeaning(
+                "A", "the response at a dose of 0, or at a high dose if the steepness is negative", 1
+            ),
+            ParameterMeaning("B", "the response at the other end", 10),
             ParameterMeaning("C", "a dose near the bend; it is the EC50 only if s is 1", 0.3, positive=True),
-            ParameterMeaning("h", "the steepness", 3, _CORNER, _CORNER),
+            ParameterMeaning("h", "the steepness", 3, _CORNER, _CORNER, word="Hill"),
             ParameterMeaning("s", "the asymmetry; 1 means none", 0.25, _LOPSIDED, _LOPSIDED, positive=True),
         ),
         _DOSES,
         example_log_x=True,
         limits=_POWER_OR_LOG,
+        short_name="5-parameter curve",
     ),
     CatalogueEntry(
         "decay",
@@ -124,7 +139,7 @@ CATALOGUE = (
         CurveFamily.DECAY,
         "A * exp(-k * x)",
         "Falls toward 0, losing the same share in each step of x.",
-        (ParameterMeaning("A", "the value at x = 0", 10), _DECAY_RATE),
+        (ParameterMeaning("A", "the value at x = 0", 10, word="Y0"), _DECAY_RATE),
     ),
     CatalogueEntry(
         "decay-to-plateau",
@@ -133,8 +148,10 @@ CATALOGUE = (
         "P + A * exp(-k * x)",
         "Approaches a plateau, closing the same share of the distance in each step of x.",
         (
-            ParameterMeaning("P", "the plateau", 3, _NO_PLATEAU, _NO_PLATEAU),
-            ParameterMeaning("A", "the distance above the plateau at x = 0", 7),
+            ParameterMeaning(
+                "P", "the level that it approaches", 3, _NO_PLATEAU, _NO_PLATEAU, word="Plateau"
+            ),
+            ParameterMeaning("A", "the distance above the plateau at x = 0", 7, word="Span"),
             _DECAY_RATE,
         ),
         limits=(_LINE,),
@@ -162,7 +179,7 @@ CATALOGUE = (
         (
             _GROWTH_PLATEAU,
             ParameterMeaning(
-                "k", "the rate; half is reached at 0.693 / k", 0.5, _LEVEL_AT_ONCE, _NO_PLATEAU, positive=True
+                "k", "the rate", 0.5, _LEVEL_AT_ONCE, _NO_PLATEAU, positive=True, time="Half-time"
             ),
         ),
     ),
@@ -173,14 +190,15 @@ CATALOGUE = (
         "A * exp(k * x)",
         "Grows by the same share in each step of x, without end.",
         (
-            ParameterMeaning("A", "the value at x = 0", 1),
+            ParameterMeaning("A", "the value at x = 0", 1, word="Y0"),
             ParameterMeaning(
                 "k",
-                "the rate; the doubling time is 0.693 / k",
+                "the rate of growth",
                 0.35,
                 "the data grow only at the last value of x",
                 "the data do not grow",
                 positive=True,
+                time="Doubling time",
             ),
         ),
     ),
@@ -192,8 +210,8 @@ CATALOGUE = (
         "Grows in a symmetric S shape from 0 to a plateau.",
         (
             _GROWTH_PLATEAU,
-            _GROWTH_RATE,
-            ParameterMeaning("m", "the x at half of the plateau", 5, _NO_PLATEAU),
+            replace(_GROWTH_RATE, time="Early doubling time"),
+            ParameterMeaning("m", "the x at half of the plateau", 5, _NO_PLATEAU, word="Midpoint"),
         ),
     ),
     CatalogueEntry(
@@ -202,7 +220,11 @@ CATALOGUE = (
         CurveFamily.GROWTH,
         "A * exp(-exp(-k * (x - m)))",
         "Grows in an S shape that starts quickly and nears its plateau slowly.",
-        (_GROWTH_PLATEAU, _GROWTH_RATE, ParameterMeaning("m", "the x of the fastest growth", 3, _NO_PLATEAU)),
+        (
+            _GROWTH_PLATEAU,
+            _GROWTH_RATE,
+            ParameterMeaning("m", "the x of the fastest growth", 3, _NO_PLATEAU, word="Inflection"),
+        ),
         limits=(LimitingCurve("A * exp(k * x)", ("k",), shifts_x=True),),
     ),
     CatalogueEntry(
@@ -230,11 +252,18 @@ CATALOGUE = (
         "B + A * exp(-0.5 * ((x - m) / w)^2)",
         "A bell-shaped peak or dip on a level baseline.",
         (
-            ParameterMeaning("B", "the baseline", 1, _NO_BASELINE, _NO_BASELINE),
-            ParameterMeaning("A", "the height above the baseline", 9),
-            ParameterMeaning("m", "the x at the center", 5, _NO_PEAK, _NO_PEAK),
             ParameterMeaning(
-                "w", "the width, as a standard deviation", 1, _NO_BASELINE, at_least="spacing(x) / 2"
+                "B", "the level far from the peak", 1, _NO_BASELINE, _NO_BASELINE, word="Baseline"
+            ),
+            ParameterMeaning("A", "the height above the baseline", 9, word="Height"),
+            ParameterMeaning("m", "the x at the center", 5, _NO_PEAK, _NO_PEAK, word="Center"),
+            ParameterMeaning(
+                "w",
+                "the width, as a standard deviation",
+                1,
+                _NO_BASELINE,
+                at_least="spacing(x) / 2",
+                word="Width",
             ),
         ),
         limits=(LimitingCurve("B + A * exp(k * x)", shifts_x=True), LimitingCurve("a + b * x + c * x^2")),
@@ -249,7 +278,9 @@ CATALOGUE = (
             ParameterMeaning("a", "the first line's value at x = 0", 1),
             ParameterMeaning("b", "the slope before the corner", 0.2),
             ParameterMeaning("c", "the change in slope at the corner", 1.5),
-            ParameterMeaning("x0", "the x at the corner", 5, at_least="min(x)", at_most="max(x)"),
+            ParameterMeaning(
+                "x0", "the x at the corner", 5, at_least="min(x)", at_most="max(x)", word="Corner"
+            ),
         ),
     ),
 )

@@ -9,12 +9,15 @@ from unicodedata import normalize
 
 import numpy as np
 
+from core.fitting.protocols import Derived
 from core.formula.cells import Cells, Floats
-from core.formula.formula import names_in
+from core.formula.formula import names_in, readable_formula
 from core.formula.syntax import quote
 from core.tables.table import Table
 from core.text.phrases import unique_name
 
+# The catalogue names the plateaus of a curve that rises with the dose. If it falls, they change places.
+OTHER_PLATEAU = {"Bottom": "Top", "Top": "Bottom"}
 _X = re.compile(r"\bx\b")
 # Splits logC and log10_conc. A minus sign is kept, but not a hyphen or a dash between words.
 _WORD = re.compile(r"[A-Z]+[a-z]*\d*|[a-z]+\d*|^\W*[-−–]|(?<=\W)[-−–](?=\w)")
@@ -105,6 +108,12 @@ class ParameterMeaning:
     positive_if_x_has_zero: bool = False  # Only then does the curve need it, so it is never written.
     at_least: str | None = None  # A bound in terms of x.
     at_most: str | None = None
+    word: str = ""  # What a new equation calls it, if not by `name`.
+    time: str = ""  # For a rate: what ln 2 / rate is called.
+
+    @property
+    def derived(self) -> Derived | None:
+        return Derived(self.time, lambda rate: np.log(2) / rate, rises=False) if self.time else None
 
     @property
     def has_floor(self) -> bool:
@@ -137,6 +146,7 @@ class CatalogueEntry:
     example_log_x: bool = False
     limits: tuple[LimitingCurve, ...] = ()  # Those that overflow or rounding keeps the solver from reaching.
     scale: DoseScale = DoseScale.DOSE
+    short_name: str = ""  # Enough to tell it from the others of its family, if its name is longer.
 
     @property
     def is_of_dose(self) -> bool:
@@ -182,7 +192,25 @@ def curve_for_table(
     names = names_in(table)
     column = names.find(predictor)
     x = Cells(names.data_rows).numbers(column)
-    return write_curve(entry, response, quote(column.name), x, [each.name for each in table.columns], scale)
+    scale = scale or likely_scale(predictor, x)
+    taken = [each.name for each in table.columns]
+    return write_curve(
+        entry, response, quote(column.name), x, taken, scale, falls(table, response, predictor, scale)
+    )
+
+
+def falls(table: Table, response: str, predictor: str, scale: DoseScale) -> bool:
+    """Whether the response is lower at the higher doses than at the lower ones."""
+    formula, column = readable_formula(f"{response} ~ 1", table), table.column_named(predictor)
+    if formula is None or column is None or any(c.numbers is None for c in (column, *formula.columns)):
+        return False
+    cells = Cells(names_in(table).data_rows)
+    with np.errstate(all="ignore"):
+        x, y = cells.numbers(column), formula.response.expression.values(cells)
+        known = np.isfinite(x) & np.isfinite(y)
+        ranks = np.unique(x[known], return_inverse=True)[1]
+        trend = (ranks - ranks.sum() / len(ranks)) @ y[known]
+    return bool(trend > 0 if scale is DoseScale.MINUS_LOG10 else trend < 0)
 
 
 def write_curve(
@@ -192,14 +220,16 @@ def write_curve(
     x: Floats,
     column_names: Collection[str],
     scale: DoseScale | None = None,
+    is_falling: bool = False,
 ) -> str:
     """Writes the entry for the user's columns. `response` and `predictor` are spelled as in a formula."""
     entry = on_scale(entry, scale or likely_scale(predictor, x))
-    taken = {*column_names, *(parameter.name for parameter in entry.parameters)}
     names = {"x": predictor}
     for parameter in entry.parameters:
-        name = parameter.name
-        names[name] = unique_name(name, taken) if name in column_names else name
+        word = parameter.word or parameter.name
+        names[parameter.name] = unique_name(
+            OTHER_PLATEAU.get(word, word) if is_falling else word, column_names
+        )
     return f"{response} ~ {filled_in(', '.join([entry.equation, *entry.conditions]), names)}"
 
 

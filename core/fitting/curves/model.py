@@ -17,7 +17,7 @@ from core.fitting.curves.specification import CurveSpecification, curve_sentence
 from core.fitting.fit import NAMED_PARAMETERS, Basis, Fit, Nesting
 from core.fitting.linear.variables import Factor
 from core.fitting.omissions import Omissions, least_squares_omissions
-from core.fitting.protocols import Band, Coefficient, FittedEquation, FittedModel, Interval
+from core.fitting.protocols import Band, Coefficient, FittedEquation, FittedModel, Interval, Noise
 from core.fitting.rows import Sample
 from core.formula.cells import Cells, Floats, Indices, Mask
 from core.text.numbers import exact
@@ -47,6 +47,10 @@ class CurveModel:
     def design(self) -> None:
         return None
 
+    @property
+    def noise(self) -> Noise:
+        return self.solution.noise
+
     def summary(self) -> Fit:
         return Fit(
             n=self.sample.n,
@@ -65,15 +69,18 @@ class CurveModel:
 
     def coefficients(self) -> tuple[Coefficient, ...]:
         """The free parameters in the order written, each level by level."""
+        known = self.specification.recognized
         return tuple(
             Coefficient(
                 words.estimate_name(each, self.factors),
-                words.estimate_label(each, self.factors),
+                each.name,
                 each.value,
                 each.standard_error,
                 words.remark(each, self.solution, self.specification),
                 float(self.solution.rows.lower[each.index]),
                 float(self.solution.rows.upper[each.index]),
+                known.meanings[each.name].derived if known else None,
+                *words.group_of(each, self.factors),
             )
             for each in self.solution.estimates
         )

@@ -45,11 +45,12 @@ def estimate_name(estimate: CurveEstimate, factors: Factors) -> str:
     return f"{estimate.name}[{factors[estimate.name].levels[estimate.level]}]"
 
 
-def estimate_label(estimate: CurveEstimate, factors: Factors) -> str:
-    """Such as "Km", or "Vmax, treated"."""
+def group_of(estimate: CurveEstimate, factors: Factors) -> tuple[str, str]:
+    """The column that makes its groups, and its own level. Both are empty if it is shared."""
     if estimate.level is None:
-        return estimate.name
-    return f"{estimate.name}, {factors[estimate.name].levels[estimate.level]}"
+        return "", ""
+    factor = factors[estimate.name]
+    return factor.expression.columns[0].name, factor.levels[estimate.level]
 
 
 def itemized(

@@ -32,9 +32,13 @@ _NOUNS = {
     Responses.YES_NO: "a yes/no outcome",
     Responses.COUNTS: "a count",
 }
+_FOR_TOTALS = (
+    "For events out of a total, choose the column of totals under “Out of” on the Fits tab, "
+    "or write cbind(events, non-events)."
+)
 _IN_PLACE_OF_WEIGHTS = {
     Responses.MEASUREMENTS: "",
-    Responses.YES_NO: "For a row's number of trials, write cbind(events, non-events) as the response.",
+    Responses.YES_NO: _FOR_TOTALS,
     Responses.COUNTS: "For a row's exposure, add a term such as offset(log(time)).",
 }
 
@@ -122,7 +126,9 @@ def read_outcomes(specification: GlmSpecification, sample: Sample) -> Outcomes:
         )
     trials = None
     if isinstance(response, GroupedTrials):
-        remedy = "Write cbind(events, non-events), as in cbind(dead, total - dead), and check those rows."
+        remedy = (
+            "Correct those rows. Events and totals are whole numbers, and events cannot exceed their total."
+        )
         y, others = (
             _checked(part, sample, Family.POISSON, remedy) for part in (response.events, response.non_events)
         )
@@ -162,7 +168,7 @@ def _remedy(response: Variable, family: Family, values: Floats) -> str:
         )
     if len(distinct := np.unique(values)) == 2:
         return f"Say which value is the event, as in I({response.label} == {distinct[1]:.15g})."
-    return "Correct those rows. For counts or proportions out of a total, write cbind(events, non-events)."
+    return f"Correct those rows. {_FOR_TOTALS}"
 
 
 def _require_variety(response: Variable, family: Family, outcomes: Outcomes) -> None:

@@ -1,6 +1,7 @@
 """One formula fitted to the shared rows by maximum likelihood, and what to say about it."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -27,11 +28,20 @@ from core.fitting.linear.words import (
     rows_to_check,
 )
 from core.fitting.omissions import Omissions
-from core.fitting.protocols import Band, Coefficient, FittedEquation, FittedModel, Interval, Overdispersion
+from core.fitting.protocols import (
+    Band,
+    Coefficient,
+    Derived,
+    FittedEquation,
+    FittedModel,
+    Interval,
+    Overdispersion,
+)
 from core.fitting.rows import Sample
 from core.formula.cells import Cells, Floats, Indices, named_rows
 from core.formula.formula import GroupedTrials, TwoLevels
 from core.formula.syntax import quote_text
+from core.formula.terms import Role
 from core.text.numbers import exact
 from core.text.phrases import clipped, listed, quoted
 
@@ -73,6 +83,10 @@ class GlmModel:
             remedy = f"The {family.label} still pays for its {extras}."
             notes.append(Finding(Code.NO_OVERDISPERSION, Severity.NOTE, problem, remedy))
         return notes
+
+    @property
+    def noise(self) -> None:
+        return None
 
     def summary(self) -> Fit:
         return Fit(
@@ -179,10 +193,10 @@ class GlmModel:
 
         def estimated() -> tuple[Coefficient, ...]:
             found = estimates(self.solution, as_written(self.design, self.solution))
-            slopes = []
-            for name, label, each in zip(
-                self.design.names, coefficient_labels(self.design), found, strict=True
-            ):
+            slopes, plain = [], _plain_effects(self.design)
+            ratio = Derived(self.specification.family.likelihood.ratio, np.exp, rises=True)
+            named = zip(self.design.names, coefficient_labels(self.design), found, strict=True)
+            for index, (name, label, each) in enumerate(named):
                 remark = ""
                 if each.estimate is None:
                     remark = (
@@ -190,7 +204,10 @@ class GlmModel:
                         if each.runaway
                         else ALIASED_REMARK
                     )
-                slopes.append(Coefficient(name, label, each.estimate, each.standard_error, remark))
+                figures = each.estimate, each.standard_error
+                slopes.append(
+                    Coefficient(name, label, *figures, remark, derived=ratio if index in plain else None)
+                )
             return tuple(slopes)
 
         return self._memory.recall("slopes", estimated)
@@ -201,6 +218,23 @@ class GlmModel:
             Coefficient("(theta)", name[0].upper() + name[1:], theta, None, meaning if theta else at_limit)
             for name, meaning, at_limit in self.specification.family.likelihood.extra_parameters
         )
+
+
+def _plain_effects(design: Design) -> set[int]:
+    """The columns whose coefficient is the whole effect of a change, so that its exponential is a ratio.
+
+    That is not so for a variable that is in another term too, or for a factor with no baseline level.
+    """
+    reads = [{c for variable in term.spelled for c in variable.expression.columns} for term in design.terms]
+    uses = Counter(column for columns in reads for column in columns)
+    return {
+        index
+        for term, columns in zip(design.terms, reads, strict=True)
+        if len(term.spelled) == 1 and term.spelled[0].role is not Role.POLY
+        if all(uses[column] == 1 for column in columns)
+        if (design.formula.intercept if term.factors else len(term.columns) == 1)
+        for index in term.columns
+    }
 
 
 def _finite(value: float) -> float | None:

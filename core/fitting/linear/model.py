@@ -81,7 +81,11 @@ class LinearModel:
         return self.solution.residual**2
 
     @property
-    def _noise(self) -> Noise:
+    def noise(self) -> Noise:
+        return widest([self._usual_noise, *self._noises.values()])
+
+    @property
+    def _usual_noise(self) -> Noise:
         return Noise.around(self.rss, self.sample.n - self.p, self.sample.has_error_bars)
 
     @cached_property
@@ -92,7 +96,7 @@ class LinearModel:
         def slopes() -> Floats:
             return filled([self.design.columns[index] for index in kept], Cells(sample.rows)).T
 
-        noises = noise_of_each(self._noise, self.rss, self.p, sample.covariance, slopes)
+        noises = noise_of_each(self._usual_noise, self.rss, self.p, sample.covariance, slopes)
         return dict(zip(kept, noises, strict=True))
 
     @cached_property
@@ -154,7 +158,7 @@ class LinearModel:
     def equations(self, digits: int | None) -> tuple[FittedEquation, ...]:
         positions, weights = rows_to_check(self.sample), self.sample.root_weights
         cells = Cells(self.sample.rows[positions])
-        scatter = self._noise.sigma / (1 if weights is None else weights[positions])
+        scatter = self._usual_noise.sigma / (1 if weights is None else weights[positions])
         rows, left_side = FittedRows(cells, self.predict(cells), scatter), self.specification.response.label
         return linear_equations(self.design, self._coefficients, digits, left_side, rows)
 
@@ -199,7 +203,7 @@ class LinearModel:
         return predicted
 
     def band(self, cells: Cells) -> Band:
-        noise = widest([self._noise, *self._noises.values()])
+        noise = self.noise
         errors = noise.sigma * np.sqrt(self.leverages(filled(self.design.columns, cells)))
         middle, half = self.predict(cells), noise.t * errors
         return Band(middle - half, middle + half)

@@ -1,8 +1,14 @@
 """What the user asks the figure to show."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.comparison.checks.check import Check
+
+if TYPE_CHECKING:
+    from core.fitting.read_off import ValueRead, ValueReader
 
 
 @dataclass(frozen=True)
@@ -18,3 +24,12 @@ class FigureChoice:
     log_y: bool | None = None
     band: bool | None = None  # None for a band, unless so many would hide each other.
     check: Check | None = None  # The one whose evidence is drawn.
+
+
+class Mark(NamedTuple):
+    """A value that was read off the selected fit. With one, the figure has the band that it was read from."""
+
+    reader: ValueReader
+    value: ValueRead
+    finds_x: bool
+    labels: tuple[str, str] = ("", "")  # For its x and its y.

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core.base.progress import check_cancel
 from core.comparison.evaluation import Evaluation
 from core.fitting.diagnostics import residual_label
-from core.formula.cells import Floats, Mask
+from core.fitting.protocols import Band
+from core.fitting.read_off import ValueReader
+from core.formula.cells import Cells, Floats, Mask
 from core.plots.axes import axis_around
 from core.plots.figure import layers, words
-from core.plots.figure.choice import FigureChoice
-from core.plots.figure.layers import NAME_LENGTH, Looks, Trace, TracedFit
-from core.plots.figure.overlay import Overlay
+from core.plots.figure.choice import FigureChoice, Mark
+from core.plots.figure.layers import Looks, Trace, TracedFit
+from core.plots.figure.overlay import Overlay, with_marks
 from core.plots.figure.points import Points, points_in_use, points_left_out, proportions
 from core.plots.figure.scale import AxisScale, allows_log, scale_for, spans_decades
 from core.plots.figure.subject import Levels, NamedFit, Subject, subject_of
 from core.plots.plot import Axis, Curve, EndLabel, Ink, Plot, across
 from core.tables.cell_values import tidy
 from core.tables.table import Column, ColumnKind
-from core.text.phrases import clipped, short_name
+from core.text.phrases import short_name
 from core.worksheet.error_model import ErrorKind
 from core.worksheet.table_edits import replicates_left_out
 
@@ -31,6 +34,8 @@ _MOST_GROUPS_WITH_BANDS = 4
 # How far the axes grow for a line, and for a row that is left out, as a share of the data's range.
 _REACH_FOR_LINES = 0.3
 _REACH_FOR_LEFT_OUT = 2
+# A candidate's name, a group, x, y, and the two ends of the band of the mean.
+CurvePoint = tuple[str | float, ...]
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,9 @@ class FitFigure:
         return f"{reading} (left out)" if spot.is_left_out else reading
 
 
-def fit_figure(evaluation: Evaluation, choice: FigureChoice | None = None) -> FitFigure | None:
+def fit_figure(
+    evaluation: Evaluation, choice: FigureChoice | None = None, marks: Sequence[Mark] = ()
+) -> FitFigure | None:
     """The data with the chosen fits, or else with the best few. None if there is nothing to draw."""
     subject = _default_subject(evaluation) if choice is None else subject_of(evaluation, choice)
     if subject is None:
@@ -88,7 +95,9 @@ def fit_figure(evaluation: Evaluation, choice: FigureChoice | None = None) -> Fi
     looks = Looks(has_groups=subject.groups.column is not None)
     drawn = subject.drawn[: looks.most_fits]
     band = _has_band(subject, choice)
-    fits = _traced(subject, drawn, used, x_scale, bool(band))
+    marks = [mark for mark in marks if band is not None and mark.reader.x is subject.across]
+    reader = marks[0].reader if marks and not marks[0].reader.why_of_mean else None
+    fits = _traced(subject, drawn, used, x_scale, bool(band), reader)
 
     shown = used.thinned()
     solid = _positioned(shown, x_scale, y_scale)
@@ -101,19 +110,27 @@ def fit_figure(evaluation: Evaluation, choice: FigureChoice | None = None) -> Fi
     bar_ends = y_scale.positions(overlay.bar_ends(shown))
     plot = _plot(subject, fits, solid, hollow, bar_ends, looks, x_scale, y_scale)
     plot, about_overlay = overlay.added_to(plot, solid, bar_ends, y_scale)
+    if marks and subject.selected:
+        plot = with_marks(plot, marks, subject.selected, x_scale, y_scale)
     along = replace(used, x=x_scale.positions(used.x))
     shares = proportions(along, isinstance(subject.across, Levels), x_scale.gap)
     large_dots = layers.dots(shares, y_scale.positions(shares.y), looks, layers.PROPORTION_SIZE)
     plot = replace(plot, dots=(*plot.dots, *large_dots))
     remarks = [
         *filter(None, [about_overlay]),
+        *([words.NEW_READING] if reader and plot.ribbons else []),
         *([words.PROPORTIONS] if len(shares) else []),
         *words.fits_not_drawn(subject, subject.drawn[looks.most_fits :]),
         *words.rows_not_drawn(len(subject.rows), len(used), len(shown), len(left_out), len(hollow)),
     ]
     spots = [*_spots(solid, shown, is_left_out=False), *_spots(hollow, unused, is_left_out=True)]
     return FitFigure(
-        replace(plot, description=words.description(subject, drawn, has_band=bool(plot.ribbons))),
+        replace(
+            plot,
+            description=words.description(
+                subject, drawn, has_band=bool(plot.ribbons) and not reader, has_marks=bool(marks)
+            ),
+        ),
         " ".join(remarks),
         tuple(sorted(spots, key=lambda spot: (spot.x, spot.y))),
         left_out,
@@ -122,6 +139,29 @@ def fit_figure(evaluation: Evaluation, choice: FigureChoice | None = None) -> Fi
         band,
         subject,
     )
+
+
+def curve_points(
+    evaluation: Evaluation, choice: FigureChoice | None
+) -> tuple[tuple[str, ...], list[CurvePoint]]:
+    """The names of the figure's axes, and the points of its lines. Categories have no lines."""
+    subject = _default_subject(evaluation) if choice is None else subject_of(evaluation, choice)
+    if (
+        subject is None
+        or not isinstance(subject.across, Column)
+        or not len(used := points_in_use(subject).placed())
+    ):
+        return (), []
+    scale = scale_for(used.x, bool(_log_axes(subject, used, choice or FigureChoice())[0]))
+    points: list[CurvePoint] = []
+    for fit in subject.drawn:
+        for trace in layers.traces(subject, fit, used, scale, fit.predictor.band):
+            group = "" if trace.group is None else subject.groups.names[trace.group]
+            numbers = np.unique(
+                np.column_stack([trace.values, trace.y, *(trace.limits or ())]), axis=0
+            ).tolist()
+            points += ((fit.name, group, *each) for each in numbers)
+    return (subject.across.name, subject.response_name), points
 
 
 def _default_subject(evaluation: Evaluation) -> Subject | None:
@@ -172,15 +212,25 @@ def _log_axes(subject: Subject, points: Points, choice: FigureChoice) -> tuple[b
 
 
 def _traced(
-    subject: Subject, drawn: Sequence[NamedFit], points: Points, scale: AxisScale, band: bool
+    subject: Subject,
+    drawn: Sequence[NamedFit],
+    points: Points,
+    scale: AxisScale,
+    band: bool,
+    reader: ValueReader | None,
 ) -> list[TracedFit]:
+    """With a `reader`, the band is the one for a new reading."""
+
+    def band_of(fit: NamedFit, cells: Cells) -> Band:
+        return fit.predictor.undone_band((reader or fit.model).band(cells))
+
     if isinstance(subject.across, NamedFit):
         return []
     fits = []
     for place, fit in enumerate(drawn):
         check_cancel()
-        lines = layers.traces(subject, fit, points, scale, with_band=band and fit is subject.selected)
-        fits.append(TracedFit(fit.name, place, lines))
+        limits = partial(band_of, fit) if band and fit is subject.selected else None
+        fits.append(TracedFit(fit.name, place, fit.color, layers.traces(subject, fit, points, scale, limits)))
     return fits
 
 
@@ -226,7 +276,7 @@ def _plot(
 
 
 def _x_axis(subject: Subject, positions: Floats, scale: AxisScale) -> Axis:
-    label = clipped(words.across_name(subject), 60)
+    label = words.across_name(subject)
     if isinstance(subject.across, Levels):
         ticks = tuple((float(place), short_name(name, 16)) for place, name in enumerate(subject.across.names))
         return Axis(label, -0.5, len(ticks) - 0.5, ticks)
@@ -238,33 +288,29 @@ def _y_axis(subject: Subject, positions: Floats, all_traces: Sequence[Trace], sc
     values = [each for trace in all_traces for each in (trace.y, *(trace.limits or ()))]
     heights = scale.positions(np.concatenate([np.empty(0), *values]))
     heights = np.append(positions, heights[_is_near(heights, positions, _REACH_FOR_LINES)])
-    return scale.axis(clipped(subject.response_name, 40), float(heights.min()), float(heights.max()), ticks=8)
+    return scale.axis(subject.response_name, float(heights.min()), float(heights.max()), ticks=8)
 
 
 def _equality(x: Axis, x_scale: AxisScale, y: Axis, y_scale: AxisScale, looks: Looks) -> list[Curve]:
     """The line on which observed equals fitted."""
     positions = np.linspace(x.low if x.gap is None else x.gap, x.high, 100)
-    trace = Trace(None, positions, 10**positions if x_scale.is_log else positions, None)
-    lines = layers.curves(TracedFit("Observed = fitted", 0, [trace]), looks, y_scale, y)
+    values = 10**positions if x_scale.is_log else positions
+    trace = Trace(None, positions, values, values, None)
+    lines = layers.curves(TracedFit("Observed = fitted", 0, 0, [trace]), looks, y_scale, y)
     return [replace(line, ink=Ink.RULE, width=1.5) for line in lines]
 
 
 def _residual_plot(fit: NamedFit, points: Points, x: Axis, looks: Looks, size: float) -> Plot:
     largest = float(np.abs(points.residuals[np.isfinite(points.residuals)]).max(initial=0))
-    y = axis_around("Residual", (-largest, largest), margin=0.15, ticks=5)
-    # The plot is too low for a longer title, so the kind of residual stands under the fit's name.
-    lines = [short_name(fit.name, NAME_LENGTH)]
-    if (kind := residual_label(fit.model)) != y.label:
-        lines.append(f"({kind.lower()})")
-    if fit.predictor.transform:
-        lines.append(f"(in {short_name(fit.model.specification.response.name, NAME_LENGTH)})")
+    y = axis_around(residual_label(fit.model), (-largest, largest), margin=0.15, ticks=5)
+    scale = " (on its own scale)" if fit.predictor.transform else ""
     return Plot(
         x,
         y,
         (across(x, 0),),
         tuple(layers.dots(points, points.residuals, looks, size)),
         description=f"The residuals of {fit.name}.",
-        end_labels=tuple(EndLabel(text, Ink.MUTED, 0) for text in lines),
+        end_labels=(EndLabel(fit.name + scale, Ink.MUTED, 0),),
     )
 
 

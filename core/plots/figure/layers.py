@@ -1,18 +1,17 @@
 """The figure's marks: what each fit predicts across it, and the dots, lines, bands and names that show it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.fitting.protocols import FittedModel
+from core.fitting.protocols import Band, FittedModel
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices, Mask
 from core.plots.figure.points import CATEGORY_WIDTH, Points, group_offsets
 from core.plots.figure.scale import AxisScale, starts_near_zero
 from core.plots.figure.subject import Levels, NamedFit, Subject
 from core.plots.plot import Axis, Curve, Dash, Dots, EndLabel, Ink, Ribbon, Symbol
 from core.tables.table import Column
-from core.text.phrases import short_name
 
 # Blue and orange are left out, as they belong to the two terms of BIC. The counts of the inks and of the
 # symbols share no factor, so no two of the groups have both the same color and the same shape.
@@ -24,7 +23,6 @@ _STEPS = 200
 _GROUP_BAR = 0.9  # How much of its room a group's bar takes, so that neighbors do not touch.
 _ZERO_BAR = 0.45  # How far the bar at a dose of zero reaches toward the break in the axis.
 _Stretch = tuple[Cells, Floats]  # Imagined rows, and where they stand across the figure.
-NAME_LENGTH = 28
 _RIGHT_END = 0.8  # With no line to end, a group is named level with its points beyond this quantile of x.
 _FAR = 5  # How many heights of the plot a line is followed beyond it.
 
@@ -48,9 +46,9 @@ class Looks:
     def symbol(self, group: int) -> Symbol:
         return _SYMBOLS[max(group, 0) % len(_SYMBOLS)]
 
-    def line_ink(self, place: int, group: int | None) -> Ink:
+    def line_ink(self, color: int, group: int | None) -> Ink:
         if not self.has_groups:
-            return _INKS[place % len(_INKS)]
+            return _INKS[color % len(_INKS)]
         return Ink.MUTED if group is None else self.point_ink(group)
 
     def dash(self, place: int) -> Dash:
@@ -69,15 +67,18 @@ def dot_size(count: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """`x` has positions along the axis. The rest are values of the response, or NaN where there is none."""
+    """`x` has positions along the axis. `y` and `limits` are values of the response, or NaN."""
 
     group: int | None  # None if it holds for all groups.
     x: Floats
+    values: Floats  # Those that `x` stands for.
     y: Floats
     limits: tuple[Floats, Floats] | None  # Of the 95% band.
 
 
-def traces(subject: Subject, fit: NamedFit, points: Points, scale: AxisScale, with_band: bool) -> list[Trace]:
+def traces(
+    subject: Subject, fit: NamedFit, points: Points, scale: AxisScale, band: Callable[[Cells], Band] | None
+) -> list[Trace]:
     """A line for each group, or a short bar at each category. Each runs only as far as its `points` do."""
     model, across = fit.model, subject.across
     assert not isinstance(across, NamedFit)
@@ -94,8 +95,10 @@ def traces(subject: Subject, fit: NamedFit, points: Points, scale: AxisScale, wi
             stretches = _along(across, own, scale, model)
         for cells, x in stretches:
             with np.errstate(all="ignore"):
-                limits = fit.predictor.band(cells) if with_band else None
-                found.append(Trace(group, x, fit.predictor.predict(cells), limits))
+                values = cells.numbers(across) if isinstance(across, Column) else x
+                found.append(
+                    Trace(group, x, values, fit.predictor.predict(cells), band(cells) if band else None)
+                )
     return found
 
 
@@ -141,6 +144,7 @@ class TracedFit:
 
     name: str
     place: int  # As `Looks` counts it.
+    color: int
     traces: Sequence[Trace]
 
 
@@ -157,24 +161,19 @@ def curves(fit: TracedFit, looks: Looks, scale: AxisScale, axis: Axis) -> Iterat
     reach = _FAR * (axis.high - axis.low)
     for trace in fit.traces:
         y = np.clip(scale.positions(trace.y), axis.low - reach, axis.high + reach)
-        ink, dash = looks.line_ink(fit.place, trace.group), looks.dash(fit.place)
+        ink, dash = looks.line_ink(fit.color, trace.group), looks.dash(fit.place)
         for run in _runs(np.isfinite(y)):
             yield Curve(trace.x[run].tolist(), y[run].tolist(), ink, dash, looks.width(fit.place), fit.name)
 
 
 def ribbons(fit: TracedFit, looks: Looks, scale: AxisScale, axis: Axis) -> Iterator[Ribbon]:
     """The 95% band around each of the fit's lines that has one."""
-    floor = axis.low if axis.gap is None else axis.gap
     for trace in fit.traces:
         if trace.limits is None:
             continue
-        # A limit that a logarithmic axis has no place for lies below all that it shows.
-        low, high = (
-            np.clip(np.nan_to_num(scale.positions(limit), nan=floor), floor, axis.high)
-            for limit in trace.limits
-        )
-        ink = looks.line_ink(fit.place, trace.group)
-        for run in _runs(np.isfinite(trace.limits[0]) & np.isfinite(trace.limits[1])):
+        low, high = (scale.within(limit, axis) for limit in trace.limits)
+        ink = looks.line_ink(fit.color, trace.group)
+        for run in _runs(np.isfinite(trace.y) & ~np.isnan(trace.limits).any(axis=0)):
             yield Ribbon(trace.x[run].tolist(), low[run].tolist(), high[run].tolist(), ink)
 
 
@@ -191,7 +190,7 @@ def end_labels(
                 height = float(own.y[own.x >= np.quantile(own.x, _RIGHT_END)].mean())
             if height is not None:
                 ink, symbol = looks.point_ink(group), looks.symbol(group)
-                yield EndLabel(short_name(name, NAME_LENGTH), ink, height, symbol)
+                yield EndLabel(name, ink, height, symbol)
     for fit in fits:
         height = _end_height(fit.traces, scale)
         if height is None:
@@ -200,8 +199,8 @@ def end_labels(
             if len(fits) == 1:
                 continue
             height = -np.inf  # It has many ends, so its name goes at the foot, as a key to its dash.
-        ink, dash = looks.line_ink(fit.place, None), looks.dash(fit.place)
-        yield EndLabel(short_name(fit.name, NAME_LENGTH), ink, height, dash)
+        ink, dash = looks.line_ink(fit.color, None), looks.dash(fit.place)
+        yield EndLabel(fit.name, ink, height, dash)
 
 
 def _end_height(traces: Sequence[Trace], scale: AxisScale) -> float | None:

@@ -1,6 +1,6 @@
-"""What the figure adds for the error model, and for the check that is being explained."""
+"""What the figure adds for the error model, for the check in view, and for values read off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +10,16 @@ from core.comparison.checks.yardsticks import cell_means, replicates
 from core.comparison.evaluation import Evaluation
 from core.fitting.covariance import Spread, best_for_residuals
 from core.fitting.error_models import columns_needed, group_codes, pattern_of
-from core.formula.cells import Cells, Floats, Indices
+from core.formula.cells import Cells, Floats, ImaginedCells, Indices
+from core.plots.figure.choice import Mark
 from core.plots.figure.points import Points
 from core.plots.figure.scale import AxisScale
 from core.plots.figure.subject import NamedFit, Subject
-from core.plots.plot import Curve, Dash, Dots, Ink, Plot, Symbol, across
+from core.plots.plot import Curve, Dash, Dots, Ink, Plot, Symbol, across, label_at
 from core.tables.table import Column
 from core.worksheet.error_model import ErrorKind, ErrorModel
 
-_MARK_SIZE = 15  # Pixels.
+_MARK_SIZE, _BAR_WIDTH = 15, 7  # Pixels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,42 @@ class Overlay:
         )
         for side in (-2, 2):
             yield Curve(points.x[order].tolist(), (side * spread[order]).tolist(), Ink.TEXT, Dash.DASHED, 1)
+
+
+def with_marks(
+    plot: Plot, marks: Sequence[Mark], fit: NamedFit, x_scale: AxisScale, y_scale: AxisScale
+) -> Plot:
+    """Guides from both axes to each value on the fit, with its interval as a bar on the axis."""
+    left, bottom = plot.x.low, plot.y.low
+    for reader, value, finds_x, (x_label, y_label) in marks:
+        cells = ImaginedCells(np.array([value.row]), reader.x, np.array([value.x]))
+        with np.errstate(all="ignore"):
+            x, y = (
+                x_scale.positions(np.array(value.x)).item(),
+                y_scale.positions(fit.predictor.predict(cells)).item(),
+            )
+            band = np.concatenate(fit.predictor.undone_band(reader.band(cells)))
+        if not (left <= x <= plot.x.high and bottom <= y <= plot.y.high):
+            continue
+        lines = [Curve((left, x, x), (y, y, bottom), Ink.ACCENT, Dash.DASHED, 1)]
+        if finds_x and not np.isnan(value.low):
+            ends = x_scale.within(np.array([value.low, value.high]), plot.x).tolist()
+            lines.append(Curve(ends, (bottom, bottom), Ink.ACCENT, width=_BAR_WIDTH))
+        elif not np.isnan(value.low):
+            lines.append(
+                Curve((left, left), y_scale.within(band, plot.y).tolist(), Ink.ACCENT, width=_BAR_WIDTH)
+            )
+        labels = [
+            label_at(x_label, Ink.ACCENT, x, bottom, [(1, 1), (-1, 1)]),
+            label_at(y_label, Ink.ACCENT, left, y, [(1, 1), (1, -1)]),
+        ]
+        plot = replace(
+            plot,
+            threads=(*plot.threads, *lines),
+            dots=(*plot.dots, Dots([x], [y], Ink.ACCENT, 6, True, symbol=Symbol.CIRCLE)),
+            labels=(*plot.labels, *(label for label in labels if label.text)),
+        )
+    return plot
 
 
 def _ringed(upper: Plot, lower: Plot, places: list[Floats], symbol: Symbol) -> tuple[Plot, Plot]:

@@ -38,6 +38,15 @@ class AxisScale:
             values = logarithms
         return np.where(np.isfinite(values), values, np.nan)
 
+    def within(self, values: Floats, axis: Axis) -> Floats:
+        """Positions on the axis. What a logarithmic one has no place for lies below all that it shows."""
+        floor = axis.low if axis.gap is None else axis.gap
+        return np.where(
+            values == np.inf,
+            axis.high,
+            np.clip(np.nan_to_num(self.positions(values), nan=floor), floor, axis.high),
+        )
+
     def axis(self, label: str, low: float, high: float, ticks: int) -> Axis:
         """An axis that holds the positions from `low` to `high`."""
         padded = axis_around(label, (low, high), _MARGIN, ticks)

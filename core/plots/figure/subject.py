@@ -75,6 +75,7 @@ class NamedFit:
 
     name: str
     predictor: OnCommonScale  # Its predictions, on the scale that the figure draws.
+    color: int  # Its place among the fits as entered, so that it keeps its color whatever else is drawn.
 
     @property
     def model(self) -> FittedModel:
@@ -112,7 +113,10 @@ def subject_of(evaluation: Evaluation, choice: FigureChoice) -> Subject | None:
         return None
     if data is None or not data.models:
         return _bare_data(table, choice)
-    fits = {id: NamedFit(data.fits[id].name, data.on_common_scale(id)) for id in data.models}
+    fits = {
+        id: NamedFit(data.fits[id].name, data.on_common_scale(id), color)
+        for color, id in enumerate(data.models)
+    }
     selected = None if choice.selected is None else fits.get(choice.selected)
     shown = [fits[id] for id in sorted(choice.shown, key=lambda id: id != choice.selected) if id in fits]
     lead = selected or next(iter(shown or fits.values()))

@@ -8,6 +8,7 @@ from core.tables.table import Column, ColumnKind
 from core.text.digits import show, significant
 from core.text.phrases import clipped, counted, listed, short_name
 
+NEW_READING = "The shading is the 95% band for one new reading."
 PROPORTIONS = "Each large point is the proportion in some neighboring rows."
 
 
@@ -15,12 +16,12 @@ def across_name(subject: Subject) -> str:
     """The title of the x axis."""
     across = subject.across
     if isinstance(across, NamedFit):
-        return f"Fitted by {short_name(across.name, 40)}"
+        return f"Fitted by {across.name}"
     column = across.column if isinstance(across, Levels) else across
     return column.name if column else ""
 
 
-def description(subject: Subject, drawn: Sequence[NamedFit], has_band: bool) -> str:
+def description(subject: Subject, drawn: Sequence[NamedFit], has_band: bool, has_marks: bool) -> str:
     """What is drawn, in whole sentences."""
     across, selected = subject.across, subject.selected
     if isinstance(across, NamedFit):
@@ -44,6 +45,10 @@ def description(subject: Subject, drawn: Sequence[NamedFit], has_band: bool) -> 
     if selected and has_band:
         middle = "median" if is_undone else "mean"
         sentences.append(f"Shading shows the 95% confidence band for the {middle} of {selected.name}.")
+    if has_marks:
+        sentences.append(
+            "Dashed guides lead to the values read off, and bars on the axis show their intervals."
+        )
     if selected:
         scale = f", on the scale of {selected.model.specification.response.name}" if is_undone else ""
         sentences.append(f"The residuals of {selected.name} are beneath{scale}.")
@@ -106,4 +111,4 @@ def _number(value: float) -> str:
 
 
 def _names(fits: Sequence[NamedFit]) -> str:
-    return listed(short_name(fit.name, 40) for fit in fits)
+    return listed(short_name(fit.name) for fit in fits)

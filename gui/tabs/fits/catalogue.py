@@ -1,4 +1,4 @@
-"""The panel that "Add a curve" opens: each curve's shape, name and sentence."""
+"""The panel that Add opens: each curve's shape, name and sentence, and the ways to make any other model."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,13 +7,14 @@ from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QWidget
 
-from core.model_editing.adding import OfferedShape, offered_shapes
+from core.model_editing.adding import OfferedShape
 from core.plots.plot import Ink
 from core.text.styled import Style, styled
 from gui.widgets.buttons import button
 from gui.widgets.keyboard import focus_in_view
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, column, row, scrolling
+from gui.widgets.notices import Buttons
 from gui.widgets.theme import theme
 
 _ACROSS = 3
@@ -25,7 +26,12 @@ class Catalogue(QFrame):
     """It closes once something is chosen, on Escape, and on a click outside."""
 
     def __init__(
-        self, parent: QWidget, chosen: Callable[[OfferedShape], object], own: Callable[[], object]
+        self,
+        parent: QWidget,
+        shapes: Sequence[OfferedShape],
+        chosen: Callable[[OfferedShape], object],
+        others: Buttons,
+        remark: str,
     ) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("popup")
@@ -35,21 +41,22 @@ class Catalogue(QFrame):
         self._grid = QGridLayout()
         self._grid.setSpacing(0)
         self._stops: list[QPushButton] = []
-        for place, shape in enumerate(offered_shapes()):
+        for place, shape in enumerate(shapes):
             tile = _Tile(shape, self._arrow)
             tile.clicked.connect(partial(self._finish, partial(chosen, shape)))
             self._grid.addWidget(tile, *divmod(place, _ACROSS))
             self._stops.append(tile)
-        typed = button("Type an equation…", partial(self._finish, own))
-        self._stops.append(typed)
-        self._foot = row(typed, Label("No curve needs starting values.", "muted", wraps=False), STRETCH)
+        buttons = [button(words, partial(self._finish, act)) for words, act in others]
+        self._stops += buttons
+        self._foot = row(*buttons, Label(remark, "muted", wraps=False), STRETCH)
         self.setLayout(column((scrolling(self._grid), 1), self._foot, margins=(8, 8, 8, 8)))
 
     def open_below(self, opener: QWidget) -> None:
         """It stays within the window."""
         self.ensurePolished()
         window = opener.window()
-        wanted = self._grid.sizeHint() + QSize(22, self._foot.sizeHint().height() + 28)
+        foot = self._foot.sizeHint()
+        wanted = self._grid.sizeHint().expandedTo(QSize(foot.width(), 0)) + QSize(22, foot.height() + 28)
         self.resize(wanted.boundedTo(window.size()))
         below = opener.mapTo(window, QPoint(0, opener.height() + 2))
         left = min(below.x(), window.width() - self.width())

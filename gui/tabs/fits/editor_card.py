@@ -20,7 +20,6 @@ from core.model_editing.words import ParameterSetting, curve_words, term_words
 from core.tables.table import Table
 from core.text.digits import written_number
 from core.text.phrases import clipped, short_name
-from core.text.styled import Style, styled
 from core.worksheet.candidates import Candidate, CurveCandidate, DataCandidate, FormulaCandidate
 from core.worksheet.edits import with_formula, with_weights_of_all, with_weights_of_one
 from core.worksheet.family import Family
@@ -33,13 +32,12 @@ from gui.state.document import Document, disable_in_exercises
 from gui.widgets.buttons import MenuEntry, button, check_box, menu_button
 from gui.widgets.fields import Choice, Entry, Field
 from gui.widgets.formula_field import FormulaField
-from gui.widgets.label import Label
+from gui.widgets.label import Label, as_tooltip
 from gui.widgets.layouts import (
     STRETCH,
     Card,
     column,
     in_grid,
-    labelled,
     panel,
     reveal,
     reveal_first,
@@ -50,11 +48,12 @@ from gui.widgets.layouts import (
 from gui.widgets.notices import Buttons, Notices
 
 _FIELD_PADDING = 16  # Pixels.
+_LONGEST_PARAMETER = 24  # Letters of its name.
 _MOST_LETTERS = 300  # Of a text that is repeated beneath its field.
 _ELSEWHERE = "This candidate was fitted elsewhere. Its figures are on the Worksheet tab."
 # Edits the selected candidate as one step of undo, given a label and a change that also takes its id.
 EditCandidate = Callable[[str, Callable[[Worksheet, int], Worksheet]], None]
-_ACROSS = 2  # Columns of terms.
+_SHORT_TERM = 16  # Letters. Terms that are no longer stand two in a line.
 _MENUS = {
     "Logarithm": term_offers.logarithms,
     "Power": term_offers.powers,
@@ -66,10 +65,22 @@ _HOW_TO_TYPE = (
 )
 
 
+def _caption(words: str) -> Label:
+    """The words before a control. All are equally wide, so that the controls line up."""
+    label = Label(words, "muted", wraps=False)
+    label.setMinimumWidth(label.fontMetrics().horizontalAdvance("Equation") + 8)
+    return label
+
+
+def _captioned(words: str, control: QWidget) -> QWidget:
+    return panel(row(_caption(words), (control, 1), spacing=5))
+
+
 class KindEditor(QWidget):
     """Controls that rewrite a candidate's text."""
 
     text_name: ClassVar[str]  # The label of the field that holds the candidate's text.
+    comes_first: ClassVar[bool] = False  # Whether it stands above the weights and the family.
 
     def __init__(self, edit: EditCandidate) -> None:
         super().__init__()
@@ -103,7 +114,7 @@ class _TermsEditor(KindEditor):
         self._intercept = check_box(
             "Intercept", lambda on: self._rewrite(with_intercept(self._formula, self._table, on))
         )
-        self._grid = in_grid([[self._intercept]], stretched=range(_ACROSS), across=0, down=0)
+        self._grid = in_grid([[self._intercept]], stretched=range(2), across=0, down=0)
         menus = [menu_button(words, partial(self._entries, offers)) for words, offers in _MENUS.items()]
         self.setLayout(column(row(*menus, STRETCH), self._grid, spacing=4))
 
@@ -117,16 +128,19 @@ class _TermsEditor(KindEditor):
         self._intercept.setChecked(ticks.intercept if ticks else True)
         self._labels = term_offers.terms_to_tick(formula, table, ticks.terms if ticks else ())
         boxes = reveal_first(len(self._labels), self._boxes, self._new_box)
-        for box, label in zip(boxes, self._labels, strict=True):
+        across = 2 if all(len(term_words(label)) <= _SHORT_TERM for label in self._labels) else 1
+        for place, (box, label) in enumerate(zip(boxes, self._labels, strict=True), 1):
+            self._grid.removeWidget(box)
+            self._grid.addWidget(box, *divmod(place, across), 1, 2 // across)
+            box.setToolTip(as_tooltip(term_words(label)))
             box.setText(term_words(label).replace("&", "&&"))
             box.setAccessibleName(f"Term {term_words(label)}")
             box.setChecked(ticks is not None and label in ticks.terms)
 
     def _new_box(self, place: int) -> QCheckBox:
-        box = _TermBox()
+        box = _TermBox(self)
         box.clicked.connect(lambda: self._tick(place, box.isChecked()))
         box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._grid.addWidget(box, *divmod(place + 1, _ACROSS))
         return box
 
     def _tick(self, place: int, ticked: bool) -> None:
@@ -150,23 +164,23 @@ class _Way(Enum):
 
 
 class _CurveEditor(KindEditor):
-    """A curve's parameters, each with its meaning and how it is set: shared, one for each group, or fixed."""
+    """A curve's parameters, each with how it is set: shared, one for each group, or fixed."""
 
-    text_name = "Equation"
+    text_name, comes_first = "Equation", True
 
     def __init__(self, edit: EditCandidate) -> None:
         super().__init__(edit)
         self._lines: list[_ParameterLine] = []
-        self._dose_column, self._dose_words = "", Label(kind="muted", wraps=False)
+        self._dose_column = ""
         self._scale = Choice("Scale of the doses", self._set_scale, 12)
         self._scale.setToolTip("It applies to every curve that takes its doses from this column.")
-        self._scale_line = panel(row(self._dose_words, (self._scale, 1), spacing=5))
+        self._scale_line = panel(row(_caption("x holds"), (self._scale, 1), spacing=5))
         self._layout = column(self._scale_line, spacing=4)
         self.setLayout(self._layout)
 
     def about(self, candidate: DataCandidate, table: Table) -> str:
         curve = curve_words(candidate.formula, table)
-        return curve.sentence.removeprefix(f"{candidate.label}. ") if curve else _HOW_TO_TYPE
+        return curve.shape if curve else _HOW_TO_TYPE
 
     def show_candidate(self, candidate: DataCandidate, table: Table, group: str) -> None:
         self._table = table
@@ -175,13 +189,10 @@ class _CurveEditor(KindEditor):
         reveal(self._scale_line, bool(curve and curve.doses))
         if curve and curve.doses:
             self._dose_column, scale = curve.doses
-            self._dose_words.say(f"{short_name(self._dose_column, 24)} holds")
             self._scale.offer([(each, each.words) for each in DoseScale], scale)
-        widths = [self.fontMetrics().horizontalAdvance(short_name(each.name, 12)) for each in settings]
         lines = reveal_first(len(settings), self._lines, self._new_line)
         for line, setting in zip(lines, settings, strict=True):
             line.show_setting(candidate.id, setting, group)
-            line.name.setMinimumWidth(max(widths) * 6 // 5 + 4)  # It is in bold.
 
     def _new_line(self, place: int) -> "_ParameterLine":
         self._layout.addWidget(line := _ParameterLine(self._estimate, self._fix))
@@ -206,18 +217,18 @@ class _ParameterLine(QWidget):
         self._estimate, self._fix = estimate, fix
         self._shown: tuple[int, ParameterSetting] = (0, ParameterSetting("", "", "", None))
         self._awaits_value = False
-        self.name, self._meaning = Label(wraps=False), Label(kind="small")
-        self._way = Choice("", self._choose, 16)
+        self._name = _caption("")
+        self._way = Choice("", self._choose)
         self._value = Entry(digits=6, placeholder="value")
         self._value.editingFinished.connect(self._enter)
-        self.setLayout(row(self.name, (self._meaning, 1), self._value, self._way))
+        self.setLayout(row(self._name, (self._way, 1), self._value, spacing=5))
 
     def show_setting(self, id: int, setting: ParameterSetting, group: str) -> None:
         if (id, setting) != self._shown:
             self._shown, self._awaits_value = (id, setting), False
             self._value.setText("" if setting.fixed is None else written_number(setting.fixed))
-        self.name.say(styled(short_name(setting.name, 12), Style.BOLD))
-        self._meaning.say(setting.meaning)
+        self._name.say(short_name(setting.name, _LONGEST_PARAMETER))
+        self.setToolTip(as_tooltip(f"{setting.name} is {setting.meaning}." if setting.meaning else ""))
         self._way.setAccessibleName(f"How {setting.name} is set")
         self._value.setAccessibleName(f"Fixed value of {setting.name}")
         is_fixed = setting.fixed is not None or self._awaits_value
@@ -265,35 +276,41 @@ class EditorCard(Card):
         actions: Buttons,
     ) -> None:
         self._name, self.formula = Field("Name"), FormulaField("Formula")
-        self._formula_words = Label(kind="muted", wraps=False)
+        self._title, self._formula_words = Label(kind="title", name="Candidate to edit"), _caption("")
+        self._name_part = _captioned("Name", self._name)
+        self._name_part.hide()
         self._about = Label(kind="small", name="About the candidate")
         self._whole = Label(kind="small", name="The whole text")
         self._faults, self._cautions = (Notices(remedies(document, commands)) for _ in range(2))
         self._editors = {kind: editor(self._edit) for kind, editor in _EDITORS.items()}
-        lines = (Label("Name", "muted", wraps=False), self._name), (self._formula_words, self.formula)
-        fields = in_grid(lines, stretched=[1], across=5, down=5)
+        fields = self._name_part, row(self._formula_words, (self.formula, 1), spacing=5)
         self._weights = WeightsChoice(document, self._with_weights, "Precision weights for this candidate")
         self._family = FamilyChoice(document, self._about_to_edit)
-        self._weights_part = panel(labelled("Weights", self._weights))
+        self._weights_part = _captioned("Weights", self._weights)
+        self._family_part = _captioned("Family", self._family)
         self._for_all = button("Use these weights for every candidate", self._share_weights, "link")
         self._exposure = Choice("Exposure", self._set_exposure)
         self._exposure.setToolTip("How long, or how much, each row was watched. It goes to every formula.")
         self._exposure.setPlaceholderText("As typed")
-        self._exposure_part = panel(labelled("Exposure", self._exposure))
-        settings = labelled("Family", self._family), self._weights_part, self._exposure_part
-        choices = row(*((setting, 1) for setting in settings), spacing=10)
-        self._settings = panel(column(choices, row(STRETCH, self._for_all), spacing=2))
-        parts = self._whole, self._faults, self._about, *self._editors.values(), self._settings
-        controls = panel(column(fields, *parts, self._cautions, spacing=8))
+        self._exposure_part = _captioned("Exposure", self._exposure)
+        settings = self._weights_part, self._family_part, self._exposure_part, row(self._for_all, STRETCH)
+        self._settings = panel(column(*settings, spacing=4))
+        above, below = (
+            [e for e in self._editors.values() if e.comes_first is first] for first in (True, False)
+        )
+        parts = self._faults, self._about, *above, self._settings, *below, self._whole, self._cautions
+        controls = panel(column(*fields, *parts, spacing=4))
         area = scrolling(controls, STRETCH)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._variations = menu_button("Add variations", variations)
-        foot = panel(row(self._variations, STRETCH, *(button(*action) for action in actions)))
-        super().__init__((area, 1), foot)
+        self.entries: Sequence[MenuEntry] = [("Rename", self._rename), *actions]
+        more = menu_button("⋯", lambda: self.entries, "more", "Rename, duplicate or remove")
+        foot = panel(row(self._variations, STRETCH))
+        super().__init__(row((self._title, 1), more), (area, 1), foot, spacing=4, margins=(12, 4, 8, 8))
         self._document, self._editing = document, editing
         self._id, self._table = 0, Table((), 0)
         self.formula.installEventFilter(self)
-        disable_in_exercises(document, controls, foot)
+        disable_in_exercises(document, controls, foot, more)
         for key, field in (("name", self._name), ("formula", self.formula)):
             field.textEdited.connect(partial(self._type, key))
             field.editingFinished.connect(partial(self._finish_typing, field))
@@ -307,9 +324,12 @@ class EditorCard(Card):
         was_cleared = is_same and self._name.hasFocus() and not self._name.text()
         self._name.show_text(candidate.name or ("" if was_cleared else candidate.label))
         self._name.setPlaceholderText(candidate.label)
+        self._title.say(short_name(candidate.label))
         about_it = (f for f in self._document.findings if any(id == candidate.id for id, _ in f.beside))
         own = [finding for finding in about_it if finding.code not in MISMATCHES]
         faults = blockers(own)
+        is_misnamed = any((candidate.id, "name") in finding.beside for finding in faults)
+        reveal(self._name_part, is_misnamed or (is_same and not self._name_part.isHidden()))
         self._faults.show_findings(faults)
         self._cautions.show_findings([finding for finding in own if finding not in faults])
         is_fitted_here = isinstance(candidate, DataCandidate)
@@ -340,6 +360,11 @@ class EditorCard(Card):
             self._write_out()
         return False
 
+    def _rename(self) -> None:
+        reveal(self._name_part, True)
+        self._name.setFocus()
+        self._name.selectAll()
+
     def _write_out(self) -> None:
         """Repeats a text that its field cuts off."""
         text, room = self.formula.text(), self.formula.width() - _FIELD_PADDING
@@ -350,6 +375,7 @@ class EditorCard(Card):
         sheet, data = self._document.sheet, self._document.view.evaluation.data
         self._table = table
         self._family.show_for(candidate, data.fits.get(candidate.id) if data else None)
+        reveal(self._family_part, candidate.has_family_choice)
         family = self._family.value or Family.GAUSSIAN
         self._weights.show_weights(sheet.weights_of(candidate), table)
         # Weights that a candidate has stay in view, so that they can be taken off.

@@ -9,14 +9,14 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QWidget
 
-from core.plots.figure.choice import FigureChoice
+from core.plots.figure.choice import FigureChoice, Mark
 from core.plots.figure.compose import FitFigure, Spot, fit_figure
 from core.plots.layout import BENEATH_SHARE
 from core.plots.plot import Ink, Plot, empty_plot
 from core.worksheet.table_edits import with_observation, without_observations
 from gui.state.commands import Commands
 from gui.state.document import Document
-from gui.widgets.buttons import button, check_box, set_context_menu
+from gui.widgets.buttons import button, set_context_menu
 from gui.widgets.keyboard import ARROW_STEPS, ENTER_KEYS
 from gui.widgets.label import Label
 from gui.widgets.layouts import Card, column, reveal, row
@@ -25,7 +25,7 @@ from gui.widgets.speech import in_sentences
 from gui.widgets.theme import theme
 
 _MOST_TO_PUT_BACK = 12  # In the menu. The Data tab has them all.
-_NO_LOG_AXIS = "A logarithmic axis needs several positive values, and no negative one."
+_OPTIONS = {"log_x": "Log x", "log_y": "Log y", "band": "95% band"}
 _NOTHING = "The data appear here once there is a response to explain."
 _REACH = 12  # How near, in pixels, the pointer has to be to a point.
 _RING = 8  # The radius, in pixels, of the ring round a point.
@@ -38,16 +38,14 @@ class FigureCard(Card):
 
     def __init__(self, document: Document, commands: Commands) -> None:
         self.view = FigureView()
-        self._log_x = check_box("Log x", lambda on: self._restyle(log_x=on))
-        self._log_y = check_box("Log y", lambda on: self._restyle(log_y=on))
-        self._band = check_box("95% band", lambda on: self._restyle(band=on))
-        self._more = button("⋯", kind="more", name="Copy or save the figure")
+        self._more = button("⋯", kind="more", name="Options of the figure")
         self._remarks = Label(kind="small", name="Remarks on the figure")
         title = Label("Data and fits", "title", wraps=False)
-        heading = row(title, (self._remarks, 1), self._log_x, self._log_y, self._band, self._more, spacing=12)
+        heading = row(title, (self._remarks, 1), self._more, spacing=12)
         super().__init__(heading, (self.view, 1), spacing=2)
         self._document, self._commands, self._runner = document, commands, document.new_runner()
         self._asked = self._style = FigureChoice()
+        self._marks: tuple[Mark, ...] = ()
         self._drawn_from: tuple[object, ...] = ()
         self._menu, self._row_menu = QMenu(self), QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -67,12 +65,19 @@ class FigureCard(Card):
         """The fits that were asked for, with the axes and the band that the user ticked."""
         return replace(self._asked, log_x=self._style.log_x, log_y=self._style.log_y, band=self._style.band)
 
-    def show_fits(self, choice: FigureChoice) -> None:
+    def show_fits(self, choice: FigureChoice, marks: tuple[Mark, ...]) -> None:
         """Draws the open worksheet's data with these fits. It does nothing if neither has changed."""
-        self._asked, view = choice, self._document.view
+        self._asked, self._marks, view = choice, marks, self._document.view
         evaluation = view.evaluation
         choice = self.choice
-        sources = (evaluation.table, evaluation.data, view.shows_counts, self._document.is_stopped, choice)
+        sources = (
+            evaluation.table,
+            evaluation.data,
+            view.shows_counts,
+            self._document.is_stopped,
+            choice,
+            marks,
+        )
         if sources == self._drawn_from:
             return
         self._drawn_from = sources
@@ -84,7 +89,7 @@ class FigureCard(Card):
             self._runner.drop()
             self._wait("Fitting…")
         elif self._runner.start(
-            "Drawing", partial(fit_figure, evaluation, choice), self._show, self._stopped
+            "Drawing", partial(fit_figure, evaluation, choice, marks), self._show, self._stopped
         ):
             self._wait("Drawing…")
 
@@ -92,9 +97,9 @@ class FigureCard(Card):
         self._style, self._drawn_from = FigureChoice(), ()
         self._say("")
 
-    def _restyle(self, **changes: Any) -> None:
-        self._style = replace(self._style, **changes)
-        self.show_fits(self._asked)
+    def _restyle(self, option: str, is_on: Any, *_: object) -> None:
+        self._style = replace(self._style, **{option: is_on})
+        self.show_fits(self._asked, self._marks)
 
     def _wait(self, message: str) -> None:
         """The last figure stays meanwhile, so that a quick redrawing does not flicker."""
@@ -119,18 +124,19 @@ class FigureCard(Card):
             self._show_controls(figure)
 
     def _show_controls(self, figure: FitFigure | None) -> None:
-        states = (figure.log_x, figure.log_y, figure.band) if figure else (None, None, None)
-        for box, state in zip((self._log_x, self._log_y, self._band), states, strict=True):
-            box.setEnabled(state is not None)
-            box.setChecked(bool(state))
-        for box in (self._log_x, self._log_y):
-            box.setToolTip("" if box.isEnabled() else _NO_LOG_AXIS)
         self._more.setEnabled(figure is not None)
         self._remarks.say(figure.remarks if figure else "")
         self._commands.view_changed.emit()
 
     def _fill_menu(self) -> None:
         self._menu.clear()
+        for option, words in _OPTIONS.items():
+            state, action = getattr(self.view.figure, option, None), self._menu.addAction(words)
+            action.setCheckable(True)
+            action.setChecked(bool(state))
+            action.setEnabled(state is not None)
+            action.triggered.connect(partial(self._restyle, option, not state))
+        self._menu.addSeparator()
         self._menu.addActions([self._commands.copy_plot, self._commands.save_plot, self._commands.projector])
         if (figure := self.view.figure) and figure.left_out:
             self._menu.addSeparator()

@@ -18,9 +18,7 @@ from gui.widgets.notices import Notice, Notices
 from gui.widgets.speech import Turn
 
 _NOTES_WITH_BUTTONS = (Code.COMMON_SCALE, Code.SMALL_COUNTS, Code.RELATIVE_WEIGHTS)
-_NO_CANDIDATE = (
-    "Add a curve from the catalogue, or a formula with terms to tick. Two or more are then ranked."
-)
+_NO_CANDIDATE = "Check y and x. Then add a curve, or a formula with terms to tick. Two or more are ranked."
 _RIVALS = "“Add variations” adds the usual rivals of this one."
 
 

@@ -23,8 +23,6 @@ from gui.widgets.theme import bold, theme
 
 _SHOW, _NAME, _K, _ABOVE, _ALLOWED = range(5)
 _HEADINGS = ("Show", "Name", "k", "BIC above\nthe lowest")
-_MOST_LINES = 3  # Of one name.
-_WIDEST_FIGURE = "000.000"
 
 
 def _marked(line: Listed) -> str:
@@ -76,15 +74,14 @@ class _Painter(QStyledItemDelegate):
         line = self._lines.lines[index.row()]
         cell, metrics = option.rect, option.fontMetrics
         if line.problem and index.column() == _NAME:
-            room = cell.adjusted(6, metrics.height() + 2, -6, 0)
+            room = cell.adjusted(6, cell.height() - metrics.height() - 4, -6, 0)
             painter.setPen(theme.qcolor(Ink.MUTED if line.is_unfinished else Ink.RED))
             painter.drawText(
                 room, metrics.elidedText(line.problem, Qt.TextElideMode.ElideRight, room.width())
             )
         elif line.above_lowest and not line.if_allowed_for and index.column() == _ABOVE:
-            figure = max(map(metrics.horizontalAdvance, (_WIDEST_FIGURE, line.above_lowest)))
-            length = max(line.bar * (cell.width() - figure - 24), 2)
-            bar = QRectF(cell.left() + 8, cell.center().y() - 4, length, 10)
+            length = line.bar * (cell.width() - 12)
+            bar = QRectF(cell.right() - 5 - length, cell.center().y() + metrics.height() / 2 + 1, length, 2)
             painter.fillRect(bar, theme.qcolor(Ink.RULE))
 
 
@@ -105,7 +102,7 @@ class RankedList(QTableView):
         self.setItemDelegate(_Painter(self._model))
         self.setAccessibleName("Ranked candidates")
         self.setAccessibleDescription("Space shows or hides the selected candidate in the figure.")
-        self.setObjectName("ranked")
+        self.setObjectName("plain")
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -126,6 +123,15 @@ class RankedList(QTableView):
             self._awaits_ranking = False
             return list(ranked)
         return sorted(ranked, key=lambda line: places.get(line.id, len(places)))
+
+    @property
+    def full_height(self) -> int:
+        """What it needs to show every line."""
+        return (
+            self.verticalHeader().length()
+            + self.horizontalHeader().sizeHint().height()
+            + 2 * self.frameWidth()
+        )
 
     def forget_order(self) -> None:
         self.show_lines((), (), None)
@@ -186,12 +192,16 @@ class RankedList(QTableView):
 
     def _measure(self) -> None:
         metrics = self.fontMetrics()
-        texts = {_SHOW: _HEADINGS[_SHOW], _K: "00", _ABOVE: _WIDEST_FIGURE}
-        widths = {place: metrics.horizontalAdvance(text) + 14 for place, text in texts.items()}
-        if len(headings := self._model.headings) > _ALLOWED:
-            widths |= {place: metrics.size(0, headings[place]).width() + 14 for place in (_ABOVE, _ALLOWED)}
-        else:
-            widths[_ABOVE] += self.viewport().width() // 8  # For the bar.
+        headings, longest_k = (
+            self._model.headings,
+            max((line.k for line in self._model.lines), key=len, default=""),
+        )
+        widths = {
+            place: metrics.size(0, text).width() + 14 for place, text in enumerate(headings) if place != _NAME
+        }
+        # A second column of figures takes the place of k.
+        widths[_K] = 0 if len(headings) > _ALLOWED else metrics.horizontalAdvance(longest_k or "k") + 14
+        self.setColumnHidden(_K, not widths[_K])
         widths[_NAME] = self.viewport().width() - sum(widths.values())
         for place, width in widths.items():
             self.setColumnWidth(place, width)
@@ -202,5 +212,4 @@ class RankedList(QTableView):
             if line.problem:
                 self.setSpan(place, _NAME, 1, _ABOVE - _NAME + 1)
             wrapped = measure(room, Qt.TextFlag.TextWordWrap, _marked(line)).height()
-            text = 2 * metrics.height() if line.problem else min(wrapped, _MOST_LINES * metrics.height())
-            self.setRowHeight(place, max(text + 6, metrics.height() + 10))
+            self.setRowHeight(place, wrapped + (metrics.height() + 6 if line.problem else 10))

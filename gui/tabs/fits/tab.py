@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from core.model_editing import adding
 from core.model_editing.adding import OfferedShape, why_no_curve
@@ -21,9 +21,12 @@ from core.model_editing.roles import (
     possible_groups,
     possible_predictors,
     possible_responses,
+    possible_totals,
+    totals_to_offer,
 )
 from core.plots.figure.choice import FigureChoice
 from core.tables.table import Stack, Table
+from core.text.styled import say
 from core.worksheet.candidates import DataCandidate
 from gui.actions.exports import InView
 from gui.shared.checks_line import adopt_errors
@@ -35,28 +38,32 @@ from gui.tabs.fits.catalogue import Catalogue
 from gui.tabs.fits.editor_card import EditorCard
 from gui.tabs.fits.figure_card import FigureCard
 from gui.tabs.fits.headline_card import HeadlineCard
-from gui.tabs.fits.parameters_card import ParametersCard
 from gui.tabs.fits.ranked_list import RankedList
+from gui.tabs.fits.results_card import ResultsCard
 from gui.widgets.buttons import MenuEntry, button, pop_up_menu
 from gui.widgets.fields import Choice
 from gui.widgets.label import Label
 from gui.widgets.layouts import (
     STRETCH,
+    CappedArea,
     Card,
     column,
     in_grid,
-    keep_room_for_bar,
     panel,
     reveal,
     row,
-    scrolling,
+    set_tone,
+    settle_layouts,
     side_by_side,
 )
 
-_NO_CANDIDATE = "No candidates yet. “Add a curve” shows the shapes to choose from."
+_NO_CANDIDATE = "No candidates yet. “Add” shows the shapes to choose from."
 _GAP = 8
 _TICKED_AT_FIRST = 3  # The best few. With groups, each is several lines, so then only the best is.
-_FIGURE_SHARE = 0.5  # The least of the tab's height that it takes.
+_HEADLINE_SHARE = 0.42  # The most of the tab's height that the verdict and its cautions take.
+_LIST_SHARE = (
+    0.56  # The most that the list takes of the height that it shares with the editor, until dragged.
+)
 
 
 class FitsTab(QWidget):
@@ -71,30 +78,34 @@ class FitsTab(QWidget):
         self._picked: int | None = None  # None lets the selection follow the lowest BIC.
         self._selected: int | None = None
         self._ticks: dict[int, bool] = {}  # Those that the user has set.
+        self._choice = FigureChoice()
         self._keeps_apart = False
         self._named_and_declined: Stack | None = None  # Another cbind() brings the offer back.
 
-        self._actions = ("Duplicate", self._duplicate), ("Remove", self._remove)
+        actions = ("Duplicate", self._duplicate), ("Remove", self._remove)
         self._roles_card = _RolesCard(document, self._choose_roles)
         self._list = RankedList()
-        self._editor = EditorCard(document, commands, self._hold_selection, self._variations, self._actions)
+        self._editor = EditorCard(document, commands, self._hold_selection, self._variations, actions)
         self._headline = HeadlineCard(document, commands, self._stack, self._keep_apart)
         self._figure = FigureCard(document, commands)
         self._figure_place = PlotPlace(self._figure)
-        self._parameters = ParametersCard(document)
+        self._results = ResultsCard(document)
         self._no_candidate = Label(_NO_CANDIDATE, "muted")
         self._no_candidate.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._add_curve = button("Add a curve…", self._open_catalogue)
-        self._add_formula = button("Add terms…", self._add_terms)
-        top = row(Label("Candidates", "title", wraps=False), STRETCH, self._add_curve, self._add_formula)
-        candidates = Card(top, (self._list, 1), (self._no_candidate, 1), spacing=4)
+        self._adder = button("Add…", self._open_catalogue, "primary", "Add a candidate")
+        top = row(Label("Candidates", "title", wraps=False), STRETCH, self._adder, margins=(6, 0, 4, 0))
+        candidates = Card(top, (self._list, 1), (self._no_candidate, 1), spacing=0, margins=(6, 6, 4, 4))
+        self._no_candidate.setContentsMargins(6, 6, 6, 0)
         for card in (candidates, self._editor):  # Their contents must not move the border between them.
             card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        left = panel(column(self._roles_card, (candidates, 6), (self._editor, 7), spacing=_GAP))
-        right = scrolling(self._headline, (self._figure_place, 1), self._parameters)
-        right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        keep_room_for_bar(right)
-        self.setLayout(side_by_side(left, right, (9, 16)))
+        self._divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
+        self._divider.addWidget(candidates)
+        self._divider.addWidget(self._editor)
+        self._divided_for: object = None  # What the list last got its height for. Dragging keeps it.
+        left = panel(column(self._roles_card, (self._divider, 1), spacing=_GAP))
+        beneath = side_by_side(self._figure_place, self._results, (16, 9))
+        right = panel(column(CappedArea(self._headline, _HEADLINE_SHARE), (beneath, 1), spacing=_GAP))
+        self.setLayout(side_by_side(left, right, (35, 100)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
 
         self._list.picked.connect(self._pick)
@@ -103,6 +114,7 @@ class FitsTab(QWidget):
         self._list.removal_wanted.connect(self._remove)
         self._list.left.connect(self.refresh)
         self._headline.checks.picked.connect(self._redraw)
+        self._results.marked.connect(self._draw)
         document.opened.connect(self._forget)
 
     def in_view(self) -> InView:
@@ -126,10 +138,8 @@ class FitsTab(QWidget):
         self._roles = roles = current_roles(document.sheet, self._table, self._chosen_roles)
         self._roles_card.show_roles(roles, self._table)
         self._headline.refresh(self._replicates())
-        self._add_formula.setEnabled(bool(roles.response) and not document.is_locked)
-        obstacle = why_no_curve(document.sheet, self._table, roles)
-        self._add_curve.setEnabled(not obstacle and not document.is_locked)
-        self._add_curve.setToolTip(obstacle)
+        self._adder.setEnabled(bool(roles.response) and not document.is_locked)
+        set_tone(self._adder, "quiet" if document.sheet.candidates else "")
 
         check = self._headline.checks.explained or view.verdict.featured
         lines = self._list.in_order(ranked_list(view, document.findings, check), self._editor.is_typing)
@@ -138,21 +148,34 @@ class FitsTab(QWidget):
         self._ticks = {id: ticked for id, ticked in self._ticks.items() if id in ids}
         shown = self._shown(lines)
         self._list.show_lines(lines, shown, self._selected, heading_for(check))
-        reveal((self._list, self._editor, self._parameters), bool(lines))
+        reveal((self._list, self._editor, self._results), bool(lines))
         reveal(self._no_candidate, not lines)
-        self._figure.show_fits(
-            FigureChoice(shown, self._selected, roles.predictor, roles.group, roles.response, check=check)
+        self._choice = FigureChoice(
+            shown, self._selected, roles.predictor, roles.group, roles.response, check=check
         )
         if self._selected is not None:
             candidate = document.sheet.candidate(self._selected)
             self._editor.show_candidate(candidate, self._table, roles.group)
-            self._parameters.show_candidate(candidate)
+            self._results.show_candidate(candidate)
+        self._draw()
+        self._divide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Cautions and parameters never squeeze the figure. Their column scrolls instead."""
-        self._figure_place.setMinimumHeight(
-            max(self._figure.minimumSizeHint().height(), round(self.height() * _FIGURE_SHARE))
-        )
+        self._divide()
+
+    def _divide(self) -> None:
+        """Gives the list the height that its lines need. Typing in the editor never moves the divider."""
+        reason = len(self._document.sheet.candidates), self.size()
+        if reason != self._divided_for and self.isVisible():
+            self._divided_for = None if self._document.view.evaluation.data is None else reason
+            settle_layouts()
+            whole, sizes = self._divider.height() - _GAP, self._divider.sizes()
+            needed = sizes[0] - self._list.height() + self._list.full_height + self.fontMetrics().height()
+            upper = min(needed, round(_LIST_SHARE * whole))
+            self._divider.setSizes([upper, whole - upper])
+
+    def _draw(self) -> None:
+        self._figure.show_fits(self._choice, self._results.marks if self._selected is not None else ())
 
     def _shown(self, lines: list[Listed]) -> tuple[int, ...]:
         drawable = [line.id for line in lines if line.can_be_drawn]
@@ -211,7 +234,12 @@ class FitsTab(QWidget):
             self._pick(added[0] if len(added) == 1 else None)
 
     def _open_catalogue(self) -> None:
-        Catalogue(self, self._add_shape, self._add_equation).open_below(self._add_curve)
+        suits = self._document.sheet, self._table, self._roles
+        obstacle, others = why_no_curve(*suits), [("Tick terms…", self._add_terms)]
+        if not obstacle:
+            others.append(("Type an equation…", self._add_equation))
+        remark = obstacle or "No curve needs starting values."
+        Catalogue(self, adding.shapes_for(*suits), self._add_shape, others, remark).open_below(self._adder)
 
     def _add_shape(self, shape: OfferedShape) -> None:
         """One that is there already is only selected."""
@@ -246,46 +274,52 @@ class FitsTab(QWidget):
             return []
 
         def entry(offered: adding.Rivals) -> MenuEntry:
-            return offered.words, partial(self._add, "adding variations", offered.add)
+            change = partial(adding.with_missing_ones, candidates=offered.candidates)
+            add = partial(self._add, "adding variations", change) if offered.candidates else None
+            return f"{offered.words}\t{offered.outcome}", add
 
-        entries = [entry(each) for each in adding.usual_rivals_of(sheet, table, roles, candidate)]
-        if higher := [entry(each) for each in adding.higher_polynomials(sheet, table, roles)]:
+        sets = adding.RivalSets(sheet, table, roles, candidate)
+        entries = [entry(each) for each in sets.usual()]
+        if higher := [entry(each) for each in sets.higher_polynomials()]:
             entries.append(("Higher polynomials", higher))
         return entries
 
     def _show_menu(self, place: QPoint) -> None:
         if self._selected is not None and not self._document.is_locked:
-            pop_up_menu(self, self._actions, place)
+            pop_up_menu(self, self._editor.entries, place)
 
 
 class _RolesCard(Card):
     """The columns that the figure shows and that new candidates use, and the errors of every fit."""
 
     def __init__(self, document: Document, chosen: Callable[[Roles], object]) -> None:
-        self._response = Choice("Explain", partial(self._choose, "response"))
-        self._predictor = Choice("Explain by", partial(self._choose, "predictor"))
+        self._response = Choice("Response, y", partial(self._choose, "response"))
+        self._predictor = Choice("Predictor, x", partial(self._choose, "predictor"))
         self._group = Choice("Groups", partial(self._choose, "group"))
+        self._total = Choice("Out of", partial(self._choose, "total"))
+        self._total.setToolTip("If y counts events, such as deaths: the column with the number of trials.")
         self._response.setPlaceholderText("No column of numbers")
         self._predictor.setPlaceholderText("No other numbers")
         self._rows = Label(kind="small", name="Rows used", wraps=False)
         self._rows.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._kind = Choice("Errors", partial(adopt_errors, document))
         self._source = Choice("What the errors follow", partial(adopt_errors, document))
-        explain, by, groups, errors, self._preposition = (
-            Label(words, "muted", wraps=False) for words in ("Explain", "by", "Groups", "Errors", "")
-        )
-        lines = (explain, self._response, by, self._predictor), (groups, self._group, errors, self._kind)
-        grid = in_grid(lines, stretched=[1, 3], across=8, down=5)
-        grid.addWidget(self._preposition, 2, 2)
-        grid.addWidget(self._source, 2, 3)
-        super().__init__(grid, self._rows, spacing=4)
+        controls = self._response, self._total, self._predictor, self._group, self._kind, self._source
+        captions = (say(words) for words in ("*y*", "Out of", "*x*", "Groups", "Errors", ""))
+        self._captions = {
+            control: Label(words, "muted", wraps=False)
+            for control, words in zip(controls, captions, strict=True)
+        }
+        lines = ((caption, control) for control, caption in self._captions.items())
+        super().__init__(in_grid(lines, stretched=[1], across=8, down=4), self._rows, spacing=4)
         self._document, self._chosen, self._roles = document, chosen, Roles()
-        disable_in_exercises(document, self._response, self._predictor, self._group, self._kind, self._source)
+        self._table = Table((), 0)
+        disable_in_exercises(document, *controls)
 
     def show_roles(self, roles: Roles, table: Table) -> None:
-        self._roles = roles
+        self._roles, self._table = roles, table
         groups = [name for name in possible_groups(table) if name not in (roles.response, roles.predictor)]
-        predictors = [name for name in possible_predictors(table) if name != roles.group]
+        predictors = [name for name in possible_predictors(table) if name not in (roles.group, roles.total)]
         self._response.offer([(name, name) for name in possible_responses(table)], roles.response)
         self._predictor.offer([(name, name) for name in predictors], roles.predictor)
         self._group.offer([("", "None"), *((name, name) for name in groups)], roles.group)
@@ -297,12 +331,24 @@ class _RolesCard(Card):
         self._source.offer(
             [(errors, errors.subject or "all the rows") for errors in possible[current.kind]], current
         )
-        self._preposition.say(current.kind.assumption.preposition)
-        reveal((self._preposition, self._source), not current.is_independent)
+        self._captions[self._source].say(current.kind.assumption.preposition)
+        totals = dict.fromkeys(
+            filter(None, [*totals_to_offer(self._document.sheet, table, roles), roles.total])
+        )
+        self._total.offer([("", "No total"), *((name, name) for name in totals)], roles.total)
+        has_errors = not (roles.total and current.is_independent)  # A binomial fit has no error model.
+        for control, shown in (
+            (self._total, totals),
+            (self._kind, has_errors),
+            (self._source, not current.is_independent),
+        ):
+            reveal((control, self._captions[control]), bool(shown))
 
     def _choose(self, role: str, name: str) -> None:
         old = self._roles
         new = replace(old, **{role: name})
+        if role == "response":
+            new = replace(new, total=old.total if old.total in possible_totals(self._table, name) else "")
         if new.response == new.predictor:  # Each takes the other's place.
             new = replace(old, response=old.predictor or name, predictor=old.response)
         self._chosen(replace(new, group="") if new.group == new.response else new)

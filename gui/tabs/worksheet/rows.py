@@ -249,7 +249,7 @@ class TypedRow(CandidateRow):
                 notes.append("weighted")
         caption = ", ".join(filter(None, notes))
         if caption and len(candidate.label) > _LETTERS_IN_VIEW:
-            caption += f": {short_name(candidate.label, 48)}"
+            caption += f": {short_name(candidate.label)}"
         self._caption.say_or_hide(caption)
         lines = (
             (f"<b>{escape(e.figure)}</b><br>{escape(e.line)}" for e in printed.evidence) if printed else ()

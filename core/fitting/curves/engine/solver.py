@@ -82,6 +82,11 @@ class CurveSolution:
         return np.asarray(self.minima.values[0])
 
     @property
+    def noise(self) -> Noise:
+        """For the band. Every parameter may be fixed, and then has none of its own."""
+        return widest(self.noises or [Noise.around(self.rss, self.residual_df, is_known=False)])
+
+    @property
     def residual_df(self) -> int:
         return len(self.rows) - self.p
 
@@ -225,7 +230,7 @@ def band_half_widths(
     if solution.residual_df <= 0:
         return np.full(len(rows), np.nan)
     errors = np.sqrt(solution.inverse_root.unit_variances(rows, solution.values))
-    noise = widest(solution.noises or [Noise(0.0, math.inf)])  # Every parameter may be fixed.
+    noise = solution.noise
     return np.where(np.isfinite(rows.curve(solution.values)), noise.t * noise.sigma * errors, np.nan)
 
 

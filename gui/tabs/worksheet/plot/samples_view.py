@@ -16,7 +16,6 @@ from core.plots.axes import SizeAxis
 from core.plots.plot import Plot
 from core.plots.repeats import RepeatsPlot
 from core.plots.samples import SamplePlots
-from core.text.phrases import short_name
 from core.text.styled import joined
 from gui.state.document import Document
 from gui.tabs.worksheet.plot.what_if import SizeView
@@ -28,6 +27,7 @@ from gui.widgets.slider import Slider
 from gui.widgets.speech import announce
 
 _TO_SHARES, _TO_SAMPLES = "Plot this share against n", "Back to the samples"
+_NAME_LENGTH = 24  # The most letters of a name above a slider.
 
 
 class SamplesView(SizeView):
@@ -125,7 +125,7 @@ class SamplesView(SizeView):
             self._shares = RepeatsPlot(repeats, n)
         self._n_slider.show_value(str(n), self._shares.sizes.share(n))
         self._gain_slider.show_value(gain_in_percent(repeats.gain), gain_range(pair).share(repeats.gain))
-        self._about_gain.say(f"How much better {short_name(pair.larger.name, 18)} really is")
+        self._about_gain.say(f"How much better {pair.names_within(_NAME_LENGTH)[1]} really is")
         reveal(self._reset, bool(self._count) or self._gain is not None or n != pair.n)
         if self.shows_shares:
             self.plot.show_plot(self._shares.plot(n))
