@@ -244,9 +244,12 @@ class ValueReader:
             raise InputError(f"{len(rows):,} rows have no x. At most {limits.VALUES_READ:,} can be read off.")
         texts = [c for c in self._table.columns if c.numbers is None and c not in self.factors]
         # The column that best tells the rows apart names them.
-        naming = max(texts, key=lambda column: len(np.unique(Cells(rows).codes(column))), default=None)
+        names = max(
+            ([cell_text(c, row) for row in rows] for c in texts), key=lambda own: len(set(own)), default=[]
+        )
+        are_named = len(set(names)) > 1 or len(rows) == len(names) == 1
         for place, (row, y) in enumerate(zip(rows.tolist(), self._responses(rows).tolist(), strict=True)):
-            name = ": ".join(filter(None, [f"Row {row + 1}", cell_text(naming, row) if naming else ""]))
+            name = (names[place] if are_named else "") or f"Row {row + 1}"
             group = groups.get(self._group_of(row))
             asked = ValueRead(
                 first_place + place, Wanted(f"{y:.15g}", name), self._group_of(row), y=y, row=row

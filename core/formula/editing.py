@@ -19,7 +19,7 @@ from core.tables.table import Column, ColumnKind, Table
 
 # The right side, as the signs and texts that are added up.
 _Pieces = list[tuple[str, str]]
-_SHORT_NAME = 8  # Letters. A column's name that is no longer than this needs no stand-in.
+_SHORT_NAME = 10  # Letters. A column's name that is one word, and no longer than this, needs no stand-in.
 _INSIDE = r"(?:`[^`]*`|[^`()\[\]])*"
 _AS_LEVELS = re.compile(rf"`[^`]*`|(\[{_INSIDE}\]|factor\({_INSIDE}\))")  # Vmax[state], or factor(dose).
 _OFFSET = re.compile(rf"offset\((?:{_INSIDE}\({_INSIDE}\))?{_INSIDE}\)")
@@ -88,6 +88,11 @@ def explained(text: str, table: Table) -> list[str]:
     return [column.name for column in mentioned(sides(text)[0], table)]
 
 
+def counts_events(text: str) -> bool:
+    """Whether the response is events and non-events, in cbind()."""
+    return sides(text)[0].lstrip().startswith("cbind(")
+
+
 def letters_for(texts: Sequence[str], table: Table) -> dict[str, str]:
     """A short word for each long column name that has one role in all these formulas or equations.
 
@@ -98,13 +103,17 @@ def letters_for(texts: Sequence[str], table: Table) -> dict[str, str]:
     as_levels = mentioned(" ".join(_AS_LEVELS.findall(rights)), table)
     factors = [column for column in predictors if column.numbers is None or column in as_levels]
     roles = {"y": mentioned(lefts, table), "x": [c for c in predictors if c not in factors], "group": factors}
-    if len(roles["y"]) == 2 and lefts.startswith("cbind(") and "-" in lefts:
+    if len(roles["y"]) == 2 and all(map(counts_events, texts)) and "-" in lefts:
         roles["y"], roles["total"] = roles["y"][:1], roles["y"][1:]
     return {
         own[0].name: letter
         for letter, own in roles.items()
-        if len(own) == 1 and len(own[0].name) > _SHORT_NAME and table.column_named(letter) is None
+        if len(own) == 1 and not _is_short(own[0].name) and table.column_named(letter) is None
     }
+
+
+def _is_short(name: str) -> bool:
+    return len(name) <= _SHORT_NAME and quote(name) == name
 
 
 def with_letters(text: str, table: Table, letters: Mapping[str, str]) -> str:

@@ -14,7 +14,7 @@ from core.fitting.curves.catalogue_entry import CatalogueEntry, curve_for_table
 from core.fitting.curves.specification import example_shape
 from core.formula import editing
 from core.formula.cells import Floats, named_rows
-from core.formula.editing import explained, letters_for, offsets
+from core.formula.editing import counts_events, explained, letters_for, offsets
 from core.formula.lm_call import sides
 from core.formula.syntax import quote
 from core.model_editing.kinds import model_text
@@ -138,7 +138,7 @@ def why_no_curve(sheet: Worksheet, table: Table, roles: Roles) -> str:
     if not (roles.response and roles.predictor):
         return "A curve needs two columns of numbers."
     is_discrete = any(
-        (c.stated_family and c.stated_family.is_discrete) or sides(c.formula)[0].startswith("cbind(")
+        (c.stated_family and c.stated_family.is_discrete) or counts_events(c.formula)
         for c in sheet.formula_candidates
     )
     if is_discrete or roles.total or not is_measured(table, roles.response):
@@ -186,7 +186,7 @@ class RivalSets:
             in_log = _formula_like(self._sheet, self._table, self._roles, f"log({quote(x)})")
             sets.append(self._set(f"A line in log({self._x})", [in_log], self._why_not_positive(x, self._x)))
         response, family = editing.response_column(candidate.formula, self._table), candidate.stated_family
-        if sides(candidate.formula)[0].startswith("cbind(") or (family and not family.is_least_squares):
+        if counts_events(candidate.formula) or (family and not family.is_least_squares):
             return sets
         if response and not is_measured(self._table, response):
             return sets

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from core.formula.editing import letters_for, response_column, with_letters
+from core.formula.editing import counts_events, letters_for, response_column, with_letters
 from core.formula.lm_call import sides
 from core.formula.syntax import without_backquotes
 from core.model_editing.kinds import model_text
@@ -95,12 +95,14 @@ class _Namer:
             shape = "Linear"
         if words.variable and words.variable not in self._obvious_variables:
             shape += f" in {words.variable}"
-        if len({(each.sharing, each.factor) for each in every}) == 1:
+        if len(every) > 1 and len({(each.sharing, each.factor) for each in every}) == 1:
             return [shape]
         sharing = words.sharing
         if sharing and len({each.factor for each in every} - {""}) > 1:
             sharing += f" by {words.factor}"
-        if not words.terms and len({each.shape for each in every}) == 1:  # One curve, shared in several ways.
+        if (
+            not words.terms and len(every) > 1 and len({each.shape for each in every}) == 1
+        ):  # One curve, shared in several ways.
             return [capitalized(sharing or "all shared")]
         return [shape, sharing] if sharing else [shape]
 
@@ -144,4 +146,4 @@ def _is_discrete(candidate: FormulaCandidate, table: Table) -> bool:
     if candidate.stated_family:
         return candidate.stated_family.is_discrete
     response = response_column(candidate.formula, table)
-    return bool(response) and not is_measured(table, response)
+    return not is_measured(table, response) if response else counts_events(candidate.formula)

@@ -28,6 +28,9 @@ _MISTYPED = 0.15  # The share of a column's cells that may be wrong, and leave i
 _PREDICTOR_WORDS = re.compile(
     r"(?i)(?:^\W*(?:x|t|time|conc\w*|substrate|temp\w*|age|days?|hours?|amount)|(?<![a-z])(?:dose|log\w*conc\w*))(?![a-z])"
 )
+_GROUP_WORDS = re.compile(
+    r"(?i)\W*(?:groups?|treatments?|compounds?|drugs?|strains?|genotypes?|conditions?)\b"
+)
 _TOTAL_WORDS = re.compile(r"(?i)^n$|(?<![a-z])(?:totals?|trials|tested|exposed|treated|sown|out of)(?![a-z])")
 _OUTCOMES = (["no", "yes"], ["n", "y"], ["false", "true"], ["alive", "dead"], ["fail", "pass"])
 _BOOKKEEPING = re.compile(r"(?i)\W*(?:id|no|row|obs|index|rep|replicate_*|rownames|)\W*")
@@ -147,7 +150,8 @@ def is_measured(table: Table, name: str) -> bool:
 
 def is_simple(table: Table) -> bool:
     """Whether the roles can be guessed well enough to go straight to the fits."""
-    is_narrow = 2 <= len(usable_columns(table)) <= _NARROW_TABLE and bool(possible_predictors(table))
+    columns = {*possible_predictors(table), *possible_responses(table), *possible_groups(table)}
+    is_narrow = 2 <= len(columns) <= _NARROW_TABLE and bool(possible_predictors(table))
     return is_narrow or likely_replicates(table) is not None
 
 
@@ -241,10 +245,24 @@ def _is_yes_or_no(column: Column) -> bool:
 
 
 def _likeliest_groups(table: Table) -> list[str]:
-    """Only a table's one factor is taken for its groups unasked."""
-    factors = [c.name for c in table.columns if c.kind is ColumnKind.TEXT]
-    factors = [name for name in factors if not _BOOKKEEPING.fullmatch(name)]
-    return factors if len(factors) == 1 else []
+    """Only a table's one factor, or its one that is named like groups, is taken for them unasked."""
+    texts = {
+        c.name for c in table.columns if c.kind is ColumnKind.TEXT and not _BOOKKEEPING.fullmatch(c.name)
+    }
+    factors = [name for name in possible_groups(table) if name in texts and _is_crossed(table, name)]
+    named = [name for name in factors if _GROUP_WORDS.match(name)]
+    return next((each for each in (factors, named) if len(each) == 1), [])
+
+
+def _is_crossed(table: Table, name: str) -> bool:
+    """False for a column that only tells standards from unknowns, or one standard from the next."""
+    numbers, column = [c for c in usable_columns(table) if c.numbers is not None], table.column_named(name)
+    if column is None or len(numbers) != 2 or table.rows > _ROWS_LOOKED_AT:
+        return True
+    cells = Cells(names_in(table).data_rows)
+    rows = np.column_stack([cells.codes(column), *map(cells.numbers, numbers)])
+    rows = rows[~np.isnan(rows).any(axis=1)]
+    return 1 < len(np.unique(rows[:, 0])) < min(len(np.unique(rows[:, [0, each]], axis=0)) for each in (1, 2))
 
 
 def _makes_groups(column: Column, rows: int) -> bool:

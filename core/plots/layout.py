@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import ceil
+from math import ceil, inf
 from textwrap import wrap
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ _MOST_STEPS_ASIDE = 5
 SAMPLE_SIZE = 7  # Of a marker.
 SAMPLE_LENGTH = 22  # Of a piece of line.
 _END_GAP = 5
-_END_LETTERS, _MOST_END_LETTERS = 16, 40  # In one line of a label at the right.
+_END_LETTERS, _MOST_END_LETTERS = 18, 40  # In one line of a label at the right.
 _LEAST_TITLE_LETTERS, _MOST_TITLE_LINES = 10, 3
 
 
@@ -212,14 +212,14 @@ def place_end_labels(
     labels = [
         (label, _lines_of(label.text, room)) for label in sorted(plot.end_labels, key=lambda each: -each.y)
     ]
-    columns = min(ceil(sum(len(lines) for _, lines in labels) / room), len(labels))
+    count = ceil(sum(len(lines) for _, lines in labels) / room)
+    columns: list[list[tuple[EndLabel, int, str]]] = [[] for _ in range(count)]
+    for label, lines in reversed(labels):
+        # The keys at the foot are wide, so they share the last column.
+        own = columns[-1] if label.y == -inf else min(columns, key=len)
+        own[:0] = [(label, number, line) for number, line in enumerate(lines)]
     placed: list[PlacedEnd] = []
-    for column in range(columns):
-        own = [
-            (label, number, line)
-            for label, lines in labels[column::columns]
-            for number, line in enumerate(lines)
-        ]
+    for own in columns:
         wishes = [(1 - min(max(plot.y.share(label.y), 0), 1)) * height for label, _, _ in own]
         left = width_of(placed) + 2 * _END_GAP
         for (label, number, line), middle in zip(own, _spread(wishes, line_height, height), strict=True):

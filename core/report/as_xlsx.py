@@ -9,7 +9,7 @@ from xlsxwriter.format import Format  # type: ignore[import-untyped]
 
 from core.base.about import NAME
 from core.base.progress import check_cancel
-from core.report.blocks import Block, Equations, ForScripts, Heading, Paragraph, Sheet
+from core.report.blocks import Block, Equations, Heading, Paragraph, Sheet
 from core.text.grid import Amount, Cell, Grid
 
 _NARROWEST, _WIDEST = 9, 50  # Characters in a column.
@@ -51,7 +51,7 @@ class _Page:
             case Equations(lines):
                 for line in lines:
                     self._add_row([str(line)])
-            case Grid(header, rows) | ForScripts(Grid(header, rows)):
+            case Grid(header, rows):
                 self._add_row(header, bold=True)
                 for row in rows:
                     self._add_row(row)

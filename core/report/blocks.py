@@ -44,7 +44,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class ForScripts:
-    """A table that only a CSV file or a workbook has. On a page, other tables have its figures."""
+    """A table that only a CSV file has. On a page, other tables have its figures."""
 
     grid: Grid
     on_pages: tuple[Grid, ...] = ()  # Those that stand in its place.

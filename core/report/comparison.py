@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from functools import partial, reduce
 
 from msgspec.structs import replace
 
@@ -19,8 +19,9 @@ from core.comparison.true_gain import why_not_repeatable
 from core.comparison.what_if import WhatIf
 from core.criteria.table import CriteriaTable, tabulate
 from core.criteria.words import agreement, significance_sentences
+from core.formula.syntax import quote
 from core.plots.figure.choice import FigureChoice
-from core.report.blocks import Block, Equations, Figure, Heading, Paragraph, Report
+from core.report.blocks import Block, Equations, Figure, ForScripts, Heading, Paragraph, Report
 from core.report.conclusion import counting_convention
 from core.report.fitted import (
     assumptions_section,
@@ -30,10 +31,11 @@ from core.report.fitted import (
     read_off_section,
 )
 from core.report.sheets import workbook_sheets
-from core.report.tables import candidates_grid, journal_caption, journal_grid
+from core.report.tables import candidates_grid, journal_caption, journal_grid, ranking_grid
 from core.text.digits import show
+from core.text.grid import Grid
 from core.text.phrases import counted, listed, short_name, uncapitalized
-from core.text.styled import Style, joined, say, styled
+from core.text.styled import Style, Text, joined, say, styled
 from core.worksheet.weighting import Weights
 
 _TITLE = "Model comparison by BIC"
@@ -66,14 +68,18 @@ def full_report(
     With no fits, `section` is all.
     """
     convention = _convention(evaluation)
+    names = [column.name for column in evaluation.table.columns] if evaluation.table else []
     if section and not evaluation.fits:
-        return _report(evaluation, student, [*section, convention])
+        return _report(
+            evaluation, student, (_without_backquotes(each, names) for each in (*section, convention))
+        )
     featured = featured_fit(evaluation, figure)
     # The ranking of fits to data has all that the table of candidates would.
     lists_candidates = not evaluation.ranking or bool(evaluation.sheet.typed_candidates)
     with stage(0, 0.5):
         blocks = [
             *_verdict(evaluation),
+            *(() if lists_candidates else _sources(evaluation)),
             *(figure_section(evaluation, featured, figure) if featured else ()),
             *(read_off_section(evaluation, featured) if featured else ()),
             *_ranking(evaluation),
@@ -87,7 +93,9 @@ def full_report(
         if with_criteria and (table := tabulate(evaluation, evaluation.sheet.folds, True)):
             blocks += criteria_section(evaluation, table)
             blocks += assumptions_section(evaluation, featured) if featured else []
-    report = _report(evaluation, student, [*blocks, *section])
+    report = _report(
+        evaluation, student, (_without_backquotes(block, names) for block in (*blocks, *section))
+    )
     return dataclasses.replace(report, sheets=partial(workbook_sheets, evaluation, figure))
 
 
@@ -174,8 +182,12 @@ def _working(evaluation: Evaluation, lists_candidates: bool = True) -> Iterator[
     if lists_candidates:
         yield Heading("Candidates")
         yield candidates_grid(evaluation)
-    yield from _sources(evaluation)
+        yield from _sources(evaluation)
+    else:
+        yield ForScripts(candidates_grid(evaluation))
     yield from _steps(evaluation)
+    if evaluation.ranking and len(evaluation.fits) > 2:
+        yield ForScripts(ranking_grid(evaluation.ranking))
 
 
 def _terms_figure(evaluation: Evaluation) -> Iterator[Block]:
@@ -229,6 +241,42 @@ def _with_its_candidate(finding: Finding, evaluation: Evaluation) -> Finding:
     return replace(finding, problem=f"For {name}: {finding.problem}")
 
 
+def _in_brief(evaluation: Evaluation) -> list[Finding]:
+    """Its findings. One caution stands for all the curves outside the pair with undetermined parameters."""
+    pair = evaluation.compared.ids if evaluation.compared else ()
+    others = {
+        finding: evaluation.sheet.candidate(finding.beside[0][0]).label
+        for finding in evaluation.findings
+        if pair and finding.code == Code.UNDETERMINED and finding.beside[0][0] not in pair
+    }
+    if len(others) < 2:
+        return list(evaluation.findings)
+    problem = f"The data do not determine some parameters of {listed(others.values(), len(others))}."
+    remedy = "BIC uses the best fit that each curve can approach, and still counts every parameter."
+    kept = [finding for finding in evaluation.findings if finding not in others]
+    return [*kept, Finding(Code.UNDETERMINED, Severity.CAUTION, problem, remedy)]
+
+
+def _without_backquotes(block: Block, names: Sequence[str]) -> Block:
+    """Only a formula that is to be typed needs them round these names, and nobody types from a report."""
+
+    def plain(text: str) -> str:
+        return (
+            reduce(lambda text, name: text.replace(quote(name), name), names, text) if "`" in text else text
+        )
+
+    match block:
+        case Paragraph(text, verbatim=False):
+            return dataclasses.replace(
+                block, text=Text(tuple((plain(words), style) for words, style in text.spans))
+            )
+        case Grid(header, rows):
+            return Grid(
+                header, tuple(tuple(plain(c) if isinstance(c, str) else c for c in row) for row in rows)
+            )
+    return block
+
+
 def _steps(evaluation: Evaluation) -> Iterator[Block]:
     for number, step in enumerate(evaluation.steps):
         yield Heading(f"{number + 1}. {TITLES[number]}")
@@ -237,7 +285,7 @@ def _steps(evaluation: Evaluation) -> Iterator[Block]:
         if number == 0:
             # How to make the reader try again is nothing to the report's own reader.
             of_reader = evaluation.table.findings if evaluation.table else ()
-            for finding in evaluation.findings:
+            for finding in _in_brief(evaluation):
                 if finding not in evaluation.verdict.cautions:
                     shown = replace(finding, remedy="") if finding in of_reader else finding
                     yield finding_paragraph(_with_its_candidate(shown, evaluation))

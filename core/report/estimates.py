@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from math import inf, isfinite, isinf, isnan, nan, sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.comparison.checks.check import Check, one_of_each
 from core.fitting.fit import Fit
 from core.formula.syntax import without_backquotes
-from core.plots.figure.choice import Mark
+from core.plots.figure.choice import ShownValue
+from core.tables.table import Table
 from core.text.digits import fixed, show, significant, without_round_off
-from core.text.grid import Amount, Cell, Grid, Span, amount
+from core.text.grid import Amount, Cell, Grid, NumberText, amount
 from core.text.phrases import listed, uncapitalized
 from core.text.styled import Text, joined, say
 from core.worksheet.error_model import ErrorModel
@@ -37,6 +39,7 @@ class Estimate(NamedTuple):
     error: float | None = None
     ends: tuple[float, float] | None = None
     group: str = ""
+    bounds: tuple[float, float] = (-inf, inf)  # Those of a condition such as k > 0.
 
     @property
     def shown(self) -> Cell:
@@ -53,17 +56,23 @@ class Estimate(NamedTuple):
     def shown_ends(self) -> list[Cell]:
         if self.ends is None:
             return ["—", "—"]
-        return ["no limit" if isinf(e) else "not found" if isnan(e) else self._rounded(e) for e in self.ends]
+        ends = zip(self.ends, self.bounds, ("down", "up"), strict=True)
+        return [
+            "not found" if isnan(end) else _open_end(way, bound) if isinf(end) else self._rounded(end)
+            for end, bound, way in ends
+        ]
 
     @property
     def interval(self) -> Cell:
         """Such as "241 to 382", or "above 241"."""
         if self.ends is None:
-            return Span("—")
+            return NumberText("—")
         (low, high), is_open = self.shown_ends, tuple(map(isinf, self.ends))
         if all(is_open):
-            return Span("no limits")
-        return Span(f"below {high}" if is_open[0] else f"above {low}" if is_open[1] else f"{low} to {high}")
+            return NumberText("no limits")
+        return NumberText(
+            f"below {high}" if is_open[0] else f"above {low}" if is_open[1] else f"{low} to {high}"
+        )
 
     def _rounded(self, number: float) -> Cell:
         margins = (
@@ -80,11 +89,15 @@ class Estimate(NamedTuple):
 class ParameterTables:
     """A fit's parameters. A half-life or a ratio follows the one that it comes from.
 
-    The intervals can be slow, so they can be left out at first.
+    The intervals can be slow, so they can be left out at first. `letters` stand for long column names.
     """
 
-    def __init__(self, model: FittedModel, with_intervals: bool = True) -> None:
-        self._coefficients = coefficients = model.coefficients()
+    def __init__(
+        self, model: FittedModel, with_intervals: bool = True, letters: Mapping[str, str] = {}
+    ) -> None:
+        self._coefficients = coefficients = [
+            c._replace(label=_lettered(c.label, letters)) for c in model.coefficients()
+        ]
         intervals: Sequence[Interval | None] = (
             model.intervals() if with_intervals else [None] * len(coefficients)
         )
@@ -97,7 +110,7 @@ class ParameterTables:
         ]
         columns = {each.grouping for each in coefficients} - {""}
         # The column that makes the groups. Parameters that go by several columns fit in no one table.
-        self.grouping = columns.pop() if len(columns) == 1 else ""
+        self.grouping = next((letters.get(name, name) for name in columns if len(columns) == 1), "")
         in_table = [each for each in self.estimates if each.group and self.grouping]
         self.separate = list(dict.fromkeys(each.name for each in in_table))
         self.groups = list(dict.fromkeys(each.group for each in in_table))
@@ -126,7 +139,8 @@ class ParameterTables:
         """A row for each group, with one cell for each parameter. An interval takes a second line."""
 
         def cell(each: Estimate) -> Cell:
-            return Span(f"{each.shown}\n{each.interval}") if with_intervals else each.shown
+            shown = NumberText("—") if each.value is None else each.shown  # A remark says why.
+            return NumberText(f"{shown}\n{each.interval}") if with_intervals else shown
 
         rows = (
             (group, *(cell(self._by_place[name, group]) for name in self.separate)) for group in self.groups
@@ -151,9 +165,10 @@ class ParameterTables:
         subjects: dict[str, dict[str, list[str]]] = {}
         lost = {(e.name, e.group) for e in self.estimates if e.ends and any(map(isnan, e.ends))}
         for each in self._coefficients:
-            name = without_backquotes(each.label)
-            for remark in filter(None, [each.remark, _END_NOT_FOUND if (name, each.group) in lost else ""]):
-                subjects.setdefault(remark, {}).setdefault(name, []).append(each.group)
+            for remark in filter(
+                None, [each.remark, _END_NOT_FOUND if (each.label, each.group) in lost else ""]
+            ):
+                subjects.setdefault(remark, {}).setdefault(each.label, []).append(each.group)
         said = []
         for remark, groups_of in subjects.items():
             if shared := [name for name, groups in groups_of.items() if not any(groups)]:
@@ -166,19 +181,26 @@ class ParameterTables:
         return [*said, *([_RATIOS] if self._has_ratios else [])]
 
 
+def _lettered(label: str, letters: Mapping[str, str]) -> str:
+    label = without_backquotes(label)
+    for name in sorted(letters, key=len, reverse=True):  # One name can be part of a longer one.
+        label = re.sub(rf"(?<![\w.]){re.escape(name)}(?![\w.])", letters[name], label)
+    return label
+
+
 def _estimates(coefficient: Coefficient, interval: Interval | None, names_source: bool) -> Iterator[Estimate]:
     """The parameter, and then what is derived from it."""
     import numpy as np  # A report of typed figures never comes here.
 
     name, value, error = (
-        without_backquotes(coefficient.label),
+        coefficient.label,
         coefficient.estimate,
         coefficient.standard_error,
     )
     ends = None
     if interval and (error is not None or interval != (None, None)):
         ends = -inf if interval.low is None else interval.low, inf if interval.high is None else interval.high
-    yield Estimate(name, value, error, ends, coefficient.group)
+    yield Estimate(name, value, error, ends, coefficient.group, (coefficient.lower, coefficient.upper))
     if derived := coefficient.derived:
         # An open end runs toward the parameter's bound.
         given = np.clip(
@@ -192,6 +214,11 @@ def _estimates(coefficient: Coefficient, interval: Interval | None, names_source
         yield Estimate(label, middle if isfinite(middle) else None, None, own_ends, coefficient.group)
 
 
+def _open_end(way: str, bound: float) -> str:
+    """The data set no end here, but a condition may."""
+    return "no limit" if isinf(bound) else f"{way} to {bound:g}".replace("-", "−")
+
+
 def _label(estimate: Estimate) -> str:
     return f"{estimate.name}, {estimate.group}" if estimate.group else estimate.name
 
@@ -202,6 +229,20 @@ def _headings(first: str, with_errors: bool) -> tuple[str, ...]:
 
 def _cells(estimate: Estimate, with_errors: bool) -> tuple[Cell, ...]:
     return estimate.shown, *([estimate.shown_error] if with_errors else []), estimate.interval
+
+
+def fitted_equations(model: FittedModel, table: Table, letters: Mapping[str, str]) -> dict[str, str]:
+    """By group, for reading: with few digits, and with the letters in place of long column names."""
+    from core.formula.editing import with_letters  # Loads numpy.
+
+    return {
+        e.group: without_backquotes(with_letters(e.text, table, letters))
+        for e in model.equations(_DIGITS_ALONE)
+    }
+
+
+def letters_explained(letters: Mapping[str, str]) -> str:
+    return f"Here {listed(f'{letter} is {name}' for name, letter in letters.items())}." if letters else ""
 
 
 def about_intervals(checks: Sequence[Check], errors: ErrorModel) -> str:
@@ -262,13 +303,13 @@ class ValuesRead(NamedTuple):
         ends = None if isnan(value.low) else (value.low, value.high)
         return None if isnan(found) else Estimate(value.wanted.name, found, None, ends)
 
-    def mark(self, value: ValueRead, is_labelled: bool = True) -> Mark | None:
+    def mark(self, value: ValueRead, is_labelled: bool = True) -> ShownValue | None:
         """For the figure. None if the value has no answer."""
         if (estimate := self.estimate(value)) is None:
             return None
         given, found = value.wanted.text, f"{estimate.shown} ({estimate.interval})"
         labels = (found, given) if self.finds_x else (given, found)
-        return Mark(self.reader, value, self.finds_x, labels if is_labelled else ("", ""))
+        return ShownValue(self.reader, value, self.finds_x, labels if is_labelled else ("", ""))
 
     def grid(self, in_full: bool = False, longest_heading: float = inf) -> Grid:
         """An empty column is left out. `in_full` gives each number and remark a cell of its own."""

@@ -6,16 +6,21 @@ from dataclasses import replace
 from core.base.errors import InputError
 from core.comparison.evaluation import Evaluation
 from core.fitting.fit import Fit
-from core.formula.syntax import without_backquotes
 from core.plots.figure.choice import FigureChoice
 from core.report.blocks import Block, Equations, Figure, ForScripts, Heading, Paragraph
-from core.report.estimates import ParameterTables, ValuesRead, about_intervals, closeness
+from core.report.estimates import (
+    ParameterTables,
+    ValuesRead,
+    about_intervals,
+    closeness,
+    fitted_equations,
+    letters_explained,
+)
 from core.report.tables import coefficients_grid
 from core.text.styled import joined, styled
 
 _MOST_EQUATIONS = 4
 _LONGEST_EQUATION = 200  # Characters.
-_EQUATION_DIGITS = 4
 _PARAMETERS_ACROSS = 2  # With their standard errors and intervals, that many fit the width of a page.
 _MOST_MARKED = 12  # Values read off that the figure shows.
 _PARAMETERS = "The estimates, with their standard errors and 95% profile-likelihood intervals."
@@ -71,6 +76,8 @@ def read_off_section(evaluation: Evaluation, fit: Fit) -> Iterator[Block]:
 
 def parameters_section(evaluation: Evaluation, fit: Fit) -> Iterator[Block]:
     """With how closely it fits, and its equation if that is short."""
+    from core.formula.editing import letters_for  # Loads numpy.
+
     assert evaluation.data
     model = evaluation.data.models[fit.id]
     tables = ParameterTables(model)
@@ -85,11 +92,12 @@ def parameters_section(evaluation: Evaluation, fit: Fit) -> Iterator[Block]:
         yield Paragraph(joined(meanings), small=True)
     if remarks := tables.remarks():
         yield Paragraph(joined(remarks))
-    equations = model.equations(_EQUATION_DIGITS)
-    if 0 < len(equations) <= _MOST_EQUATIONS and all(len(e.text) <= _LONGEST_EQUATION for e in equations):
-        yield Equations(
-            tuple(joined([each.group, without_backquotes(each.text)], ": ") for each in equations)
-        )
+    letters = letters_for([fit.origin], evaluation.data.table)
+    equations = fitted_equations(model, evaluation.data.table, letters)
+    if 0 < len(equations) <= _MOST_EQUATIONS and max(map(len, equations.values())) <= _LONGEST_EQUATION:
+        yield Equations(tuple(joined(each, ": ") for each in equations.items()))
+        if letters:
+            yield Paragraph(styled(letters_explained(letters)), small=True)
 
 
 def assumptions_section(evaluation: Evaluation, fit: Fit) -> list[Block]:

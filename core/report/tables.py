@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -13,10 +14,10 @@ from core.criteria.table import tabulate
 from core.fitting.fit import Fit
 from core.fitting.typed import MEASURE_SYMBOLS
 from core.formula.syntax import without_backquotes
+from core.report.estimates import letters_explained
 from core.tables.table import Column, ColumnKind, Table
 from core.text.digits import show, without_round_off
 from core.text.grid import Amount, Cell, Grid, amount, weight_cell
-from core.text.phrases import listed
 from core.text.styled import Text, say
 from core.worksheet.candidates import DataCandidate, TypedCandidate
 from core.worksheet.weighting import Weights, WeightsRule
@@ -131,7 +132,7 @@ def journal_grid(evaluation: Evaluation) -> Grid:
         for fit in ranking.order
     )
     # Candidates that go by their formulas need them only once.
-    has_formulas = any(row[1] not in (row[0], "—") for row in rows)
+    has_formulas = any(row[1] not in (row[0], "—") for row in rows) and not _one_curve(evaluation)
     filled = [place for place in range(2, len(_HEADER)) if any(row[place] != "—" for row in rows)]
     return Grid(_HEADER, rows).part(range(len(rows)), [0, *([1] if has_formulas else []), *filled])
 
@@ -140,13 +141,16 @@ def journal_caption(evaluation: Evaluation) -> Text:
     if evaluation.needs:
         return say("The candidates in order of BIC. *k* counts the estimated parameters.")
     column = common_column(evaluation.fits)
-    meanings = listed(f"{letter} is {name}" for name, letter in _letters(evaluation).items())
+    letters = letters_explained(_letters(evaluation))
     return say(
         "The candidates in order of BIC, on {} observations. *k* counts the estimated parameters, ΔBIC is "
-        "the BIC above the lowest, and the weight is exp(−ΔBIC / 2) as a share of its total.{}{}",
+        "the BIC above the lowest, and the weight is exp(−ΔBIC / 2) as a share of its total.{}{}{}",
         show(evaluation.fits[0].n),
         f" All are on the scale of {column}." if column else "",
-        f" Here {meanings}." if meanings else "",
+        f" Each is {curve}, with the groups that its name gives."
+        if (curve := _one_curve(evaluation))
+        else "",
+        f" {letters}" if letters else "",
     )
 
 
@@ -158,6 +162,16 @@ def _letters(evaluation: Evaluation) -> dict[str, str]:
     from core.formula.editing import letters_for  # Loads numpy.
 
     return letters_for([candidate.formula for candidate in candidates], evaluation.table)
+
+
+def _one_curve(evaluation: Evaluation) -> str:
+    """The equation, if the candidates differ only in which parameters have groups, and their names say so."""
+    sheet, letters = evaluation.sheet, _letters(evaluation)
+    if sheet.typed_candidates or not all(c.worded and not c.name for c in sheet.data_candidates):
+        return ""
+    texts = [_formula(fit, evaluation, letters) for fit in evaluation.fits]
+    bare = {re.sub(r"\[[^\]]*\]", "", text) for text in texts}
+    return bare.pop() if len(bare) == 1 and len(set(texts)) > 1 else ""
 
 
 def _formula(fit: Fit, evaluation: Evaluation, letters: dict[str, str]) -> str:

@@ -27,7 +27,7 @@ class Amount:
         return show(self.value).replace("−", "-").replace(".", decimal_mark)
 
 
-class Span(str):
+class NumberText(str):
     """Text that stands for numbers, such as "241 to 382", and is aligned as they are."""
 
 
@@ -61,5 +61,5 @@ class Grid:
     def numeric(self) -> tuple[bool, ...]:
         """For each column, whether it holds numbers."""
         return tuple(
-            any(isinstance(row[i], Amount | Span) for row in self.rows) for i in range(len(self.header))
+            any(isinstance(row[i], Amount | NumberText) for row in self.rows) for i in range(len(self.header))
         )

@@ -6,10 +6,12 @@ from itertools import count as counting
 
 
 def listed(items: Iterable[object], most: int = 6, last: str = "and") -> str:
-    """`a, b and c`; past `most` items, `a, b and 7 more`."""
+    """`a, b and c`; past `most` items, `a, b and 7 more`. Items with commas are parted by semicolons."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    if len(words) > 2 and any(", " in word for word in words):
+        return f"{'; '.join(words[:-1])}; {last} {words[-1]}"
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 

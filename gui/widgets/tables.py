@@ -30,7 +30,7 @@ from PySide6.QtWidgets import QSizePolicy, QTableView
 
 from core.plots.plot import Ink
 from core.text.aloud import aloud
-from core.text.grid import Amount, Cell, Grid, Span
+from core.text.grid import Amount, Cell, Grid, NumberText
 from gui.widgets.buttons import pop_up_menu
 from gui.widgets.keyboard import scroll_area_of
 from gui.widgets.theme import bold, theme
@@ -41,7 +41,7 @@ _ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _NARROWEST, _WIDEST = 12, 46  # Digits in a column of words.
-_PADDING, _TIGHT_PADDING = 16, 12
+_PADDING, _TIGHT_PADDING = 16, 14
 _ROWS_MEASURED = 40  # For the columns' widths.
 
 
@@ -214,7 +214,9 @@ class GridView(CopyingView):
 
         def least_width(cell: Cell) -> int:
             """Words can wrap, but numbers cannot."""
-            return width(cell) if isinstance(cell, Amount | Span) else min(width(cell), _NARROWEST * digit)
+            return (
+                width(cell) if isinstance(cell, Amount | NumberText) else min(width(cell), _NARROWEST * digit)
+            )
 
         def widths_under(
             headings: Iterable[Sequence[str]], padding: int, measure: Callable[[Cell], int]

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from studies import CLASS_SIZE, STUDIES
 
-from core.worksheet.edits import with_folds
-from core.worksheet.inputs import Scheme, SearchSettings, blank_worksheet
+from core.worksheet.edits import with_folds, with_read_off
+from core.worksheet.inputs import Scheme, SearchSettings, Wanted, blank_worksheet
 from core.worksheet.saved import SavedWork
 from gui.widgets import dialogs
 
@@ -51,12 +51,17 @@ class Tour:
         lines = (self.folder / "curves.csv").read_text().splitlines()
         (self.folder / "two.csv").write_text("\n".join(",".join(line.split(",")[1::-1]) for line in lines))
         yield "open", self.opening("two.csv")
-        yield "catalogue of curves", self.find("Add a curve").click
+        yield "catalogue of curves", self.find("Add a candidate").click
         yield "add a curve", self.find("Michaelis–Menten").click
         menu = self.find("Add variations").menu()
         yield "menu of variations", menu.aboutToShow.emit
         yield "add variations", menu.actions()[0].trigger
-        yield "add terms", self.find("Add terms").click
+        yield (
+            "read off",
+            self.editing(partial(with_read_off, solve=tuple(Wanted(str(y)) for y in range(100)))),
+        )
+        yield "catalogue again", self.find("Add a candidate").click
+        yield "add terms", self.find("Tick terms").click
         yield "Data tab", self.tab("Data")
         yield "open a wide one", self.opening("linear.csv")
 
@@ -100,8 +105,9 @@ class Tour:
             "select, with intervals",
             partial(QTest.keyClick, self.find("Ranked candidates"), Qt.Key.Key_Down),
         )
-        if (band := self.find("95% band")).isEnabled():
-            yield "95% band", band.click
+        menu = self.find("Options of the figure").menu()
+        menu.aboutToShow.emit()
+        yield "95% band", next(action for action in menu.actions() if action.text() == "95% band").trigger
         figure = self.find("Rows in the figure")
         yield "point at a row", partial(QTest.mouseMove, figure, figure.place_of(figure.figure.spots[0]))
         first = self.document.sheet.candidates[0]

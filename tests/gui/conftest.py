@@ -120,6 +120,13 @@ class User:
         self.window.activateWindow()
         self.settle()
 
+    def add(self, name):
+        """Adds a candidate from the Fits tab's catalogue."""
+        self.click("Add a candidate")
+        self.click(name)
+        self.window.activateWindow()
+        self.settle()
+
     def tick(self, name, words):
         self.settle()
         view = self.find(name)

@@ -17,6 +17,7 @@ WEIGHTS = {
     Monkey.use_menu: 6,
     Monkey.undo: 4,
     Monkey.add_rival: 3,
+    Monkey.read_off: 3,
     Monkey.search: 2,
     Monkey.click_cell: 5,
     Monkey.press_key: 4,

@@ -233,7 +233,11 @@ def _equal_solution(solution: CurveSolution, other: Floats, factors: Factors) ->
 def _undetermined(
     estimates: Sequence[CurveEstimate], solution: CurveSolution, curve: CurveSpecification, factors: Factors
 ) -> Finding:
-    problem = f"The data do not determine {listed(_name(estimate, factors) for estimate in estimates)}."
+    groups: dict[str, list[str]] = {}
+    for estimate in estimates:
+        groups.setdefault(estimate.name, []).append(group_of(estimate, factors)[1])
+    subjects = [f"{name} for {listed(own)}" if any(own) else name for name, own in groups.items()]
+    problem = f"The data do not determine {', or '.join(subjects) if factors else listed(subjects)}."
     remedy = "BIC uses the best fit that the curve can approach, and still counts every parameter. "
     runaways = [estimate for estimate in estimates if estimate.determination in RUNAWAYS]
     leader = _leader(runaways or estimates, solution, curve)
@@ -275,7 +279,8 @@ def _shown(number: float | Decimal, digits: int = 6) -> str:
 
 
 def _name(estimate: CurveEstimate, factors: Factors) -> str:
-    return clipped(estimate_name(estimate, factors), 60)
+    group = group_of(estimate, factors)[1]
+    return f"{estimate.name} for {group}" if group else estimate.name
 
 
 def _cause(runaway: CurveEstimate, solution: CurveSolution, curve: CurveSpecification) -> str | None:

@@ -19,7 +19,7 @@ from core.fitting.protocols import MOST_GROUP_EQUATIONS, Coefficient, FittedEqua
 from core.fitting.rows import Sample
 from core.formula.cells import Cells, Floats, Indices
 from core.formula.expressions import Expression
-from core.formula.syntax import NAME, quote_text
+from core.formula.syntax import NAME, quote_text, without_backquotes
 from core.formula.terms import Role, Variable
 from core.text.digits import without_round_off, written_number
 from core.text.phrases import clipped, listed
@@ -53,7 +53,7 @@ def counted_terms(design: Design, aliased_columns: Collection[int]) -> tuple[Ter
     terms = [Term("Intercept", 1)] if design.formula.intercept else []
     for term in design.terms:
         lost = len(aliased.intersection(term.columns))
-        terms.append(Term(term.label, len(term.columns) - lost, lost))
+        terms.append(Term(without_backquotes(term.label), len(term.columns) - lost, lost))
     return tuple(terms)
 
 
@@ -65,7 +65,7 @@ def aliased_notes(design: Design, aliased_columns: Collection[int]) -> list[Find
     for term in design.terms:
         lost = [clipped(design.names[i], 60) for i in term.columns if i in aliased]
         if len(lost) == len(term.columns):
-            named.append(clipped(term.label, 80))
+            named.append(clipped(without_backquotes(term.label), 80))
         elif lost:
             named.append(f"part of {clipped(term.label, 80)} ({listed(lost, most=4)})")
     one = len(named) == 1

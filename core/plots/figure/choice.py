@@ -26,7 +26,7 @@ class FigureChoice:
     check: Check | None = None  # The one whose evidence is drawn.
 
 
-class Mark(NamedTuple):
+class ShownValue(NamedTuple):
     """A value that was read off the selected fit. With one, the figure has the band that it was read from."""
 
     reader: ValueReader

@@ -14,7 +14,7 @@ from core.fitting.read_off import ValueReader
 from core.formula.cells import Cells, Floats, Mask
 from core.plots.axes import axis_around
 from core.plots.figure import layers, words
-from core.plots.figure.choice import FigureChoice, Mark
+from core.plots.figure.choice import FigureChoice, ShownValue
 from core.plots.figure.layers import Looks, Trace, TracedFit
 from core.plots.figure.overlay import Overlay, with_marks
 from core.plots.figure.points import Points, points_in_use, points_left_out, proportions
@@ -75,7 +75,7 @@ class FitFigure:
 
 
 def fit_figure(
-    evaluation: Evaluation, choice: FigureChoice | None = None, marks: Sequence[Mark] = ()
+    evaluation: Evaluation, choice: FigureChoice | None = None, marks: Sequence[ShownValue] = ()
 ) -> FitFigure | None:
     """The data with the chosen fits, or else with the best few. None if there is nothing to draw."""
     subject = _default_subject(evaluation) if choice is None else subject_of(evaluation, choice)

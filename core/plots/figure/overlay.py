@@ -11,7 +11,7 @@ from core.comparison.evaluation import Evaluation
 from core.fitting.covariance import Spread, best_for_residuals
 from core.fitting.error_models import columns_needed, group_codes, pattern_of
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices
-from core.plots.figure.choice import Mark
+from core.plots.figure.choice import ShownValue
 from core.plots.figure.points import Points
 from core.plots.figure.scale import AxisScale
 from core.plots.figure.subject import NamedFit, Subject
@@ -130,7 +130,7 @@ class Overlay:
 
 
 def with_marks(
-    plot: Plot, marks: Sequence[Mark], fit: NamedFit, x_scale: AxisScale, y_scale: AxisScale
+    plot: Plot, marks: Sequence[ShownValue], fit: NamedFit, x_scale: AxisScale, y_scale: AxisScale
 ) -> Plot:
     """Guides from both axes to each value on the fit, with its interval as a bar on the axis."""
     left, bottom = plot.x.low, plot.y.low

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 from core.base.findings import Code, blockers
 from core.comparison.steps.comparability import MISMATCHES
 from core.fitting.curves.catalogue_entry import DoseScale
-from core.formula.editing import ticks_so_far, with_intercept, with_term
+from core.formula.editing import letters_for, ticks_so_far, with_intercept, with_letters, with_term
 from core.formula.syntax import without_backquotes
 from core.model_editing import term_offers
 from core.model_editing.curve_text import with_parameter_estimated, with_parameter_fixed
@@ -116,7 +116,10 @@ class _TermsEditor(KindEditor):
         )
         self._grid = in_grid([[self._intercept]], stretched=range(2), across=0, down=0)
         menus = [menu_button(words, partial(self._entries, offers)) for words, offers in _MENUS.items()]
-        self.setLayout(column(row(*menus, STRETCH), self._grid, spacing=4))
+        for menu in menus:  # In a narrow card, they share what room there is.
+            menu.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        shares = ((menu, menu.sizeHint().width()) for menu in menus)
+        self.setLayout(column(row(*shares, spacing=4), self._grid, spacing=4))
 
     def show_candidate(self, candidate: DataCandidate, table: Table, group: str) -> None:
         formula = candidate.formula
@@ -195,7 +198,7 @@ class _CurveEditor(KindEditor):
             line.show_setting(candidate.id, setting, group)
 
     def _new_line(self, place: int) -> "_ParameterLine":
-        self._layout.addWidget(line := _ParameterLine(self._estimate, self._fix))
+        self._layout.insertWidget(place, line := _ParameterLine(self._estimate, self._fix))
         return line
 
     def _set_scale(self, scale: DoseScale) -> None:
@@ -288,7 +291,7 @@ class EditorCard(Card):
         self._family = FamilyChoice(document, self._about_to_edit)
         self._weights_part = _captioned("Weights", self._weights)
         self._family_part = _captioned("Family", self._family)
-        self._for_all = button("Use these weights for every candidate", self._share_weights, "link")
+        self._for_all = button("Use these weights for all", self._share_weights, "link")
         self._exposure = Choice("Exposure", self._set_exposure)
         self._exposure.setToolTip("How long, or how much, each row was watched. It goes to every formula.")
         self._exposure.setPlaceholderText("As typed")
@@ -366,10 +369,11 @@ class EditorCard(Card):
         self._name.selectAll()
 
     def _write_out(self) -> None:
-        """Repeats a text that its field cuts off."""
+        """Repeats a text that its field cuts off, with x and y for long column names."""
         text, room = self.formula.text(), self.formula.width() - _FIELD_PADDING
         shown = self.formula.fontMetrics().horizontalAdvance(text) > room and not self.formula.isHidden()
-        self._whole.say_or_hide(clipped(without_backquotes(text), _MOST_LETTERS) if shown else "")
+        short = with_letters(text, self._table, letters_for([text], self._table)) if shown else ""
+        self._whole.say_or_hide(clipped(without_backquotes(short), _MOST_LETTERS))
 
     def _show_settings(self, candidate: DataCandidate, table: Table) -> None:
         sheet, data = self._document.sheet, self._document.view.evaluation.data

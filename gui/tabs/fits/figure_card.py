@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QWidget
 
-from core.plots.figure.choice import FigureChoice, Mark
+from core.plots.figure.choice import FigureChoice, ShownValue
 from core.plots.figure.compose import FitFigure, Spot, fit_figure
 from core.plots.layout import BENEATH_SHARE
 from core.plots.plot import Ink, Plot, empty_plot
@@ -45,7 +45,7 @@ class FigureCard(Card):
         super().__init__(heading, (self.view, 1), spacing=2)
         self._document, self._commands, self._runner = document, commands, document.new_runner()
         self._asked = self._style = FigureChoice()
-        self._marks: tuple[Mark, ...] = ()
+        self._marks: tuple[ShownValue, ...] = ()
         self._drawn_from: tuple[object, ...] = ()
         self._menu, self._row_menu = QMenu(self), QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
@@ -65,7 +65,7 @@ class FigureCard(Card):
         """The fits that were asked for, with the axes and the band that the user ticked."""
         return replace(self._asked, log_x=self._style.log_x, log_y=self._style.log_y, band=self._style.band)
 
-    def show_fits(self, choice: FigureChoice, marks: tuple[Mark, ...]) -> None:
+    def show_fits(self, choice: FigureChoice, marks: tuple[ShownValue, ...] = ()) -> None:
         """Draws the open worksheet's data with these fits. It does nothing if neither has changed."""
         self._asked, self._marks, view = choice, marks, self._document.view
         evaluation = view.evaluation

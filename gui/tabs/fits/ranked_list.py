@@ -6,8 +6,6 @@ from typing import Any
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
-    QFont,
-    QFontMetrics,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -19,14 +17,15 @@ from core.model_editing.listing import Listed
 from core.plots.plot import Ink
 from gui.widgets.label import as_tooltip
 from gui.widgets.tables import LEFT, RIGHT, DataRole, FlatModel, Index
-from gui.widgets.theme import bold, theme
+from gui.widgets.theme import theme
 
 _SHOW, _NAME, _K, _ABOVE, _ALLOWED = range(5)
-_HEADINGS = ("Show", "Name", "k", "BIC above\nthe lowest")
+_HEADINGS = ("", "Name (tick to draw)", "k", "BIC above\nthe lowest")
+_BAR_OPACITY = 0.3  # The bar lies over its figure.
 
 
 def _marked(line: Listed) -> str:
-    return f"{line.name} ⚠" if line.caution else line.name
+    return f"{line.name}\u00a0⚠" if line.caution else line.name
 
 
 class _Lines(FlatModel):
@@ -57,8 +56,6 @@ class _Lines(FlatModel):
             if line.problem and place == _NAME:
                 return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
             return RIGHT if place >= _K else LEFT
-        if role == DataRole.FontRole and place == _NAME and line.id == self.selected:
-            return bold(QFont())
         return None
 
 
@@ -80,9 +77,10 @@ class _Painter(QStyledItemDelegate):
                 room, metrics.elidedText(line.problem, Qt.TextElideMode.ElideRight, room.width())
             )
         elif line.above_lowest and not line.if_allowed_for and index.column() == _ABOVE:
-            length = line.bar * (cell.width() - 12)
-            bar = QRectF(cell.right() - 5 - length, cell.center().y() + metrics.height() / 2 + 1, length, 2)
-            painter.fillRect(bar, theme.qcolor(Ink.RULE))
+            length, color = line.bar * (cell.width() - 4), theme.qcolor(Ink.RULE)
+            color.setAlphaF(_BAR_OPACITY)
+            top = cell.center().y() + 1 - metrics.height() / 2
+            painter.fillRect(QRectF(cell.right() - 2 - length, top, length, metrics.height()), color)
 
 
 class RankedList(QTableView):
@@ -199,17 +197,17 @@ class RankedList(QTableView):
         widths = {
             place: metrics.size(0, text).width() + 14 for place, text in enumerate(headings) if place != _NAME
         }
+        widths[_SHOW] = 3 * metrics.height() // 2
         # A second column of figures takes the place of k.
         widths[_K] = 0 if len(headings) > _ALLOWED else metrics.horizontalAdvance(longest_k or "k") + 14
         self.setColumnHidden(_K, not widths[_K])
         widths[_NAME] = self.viewport().width() - sum(widths.values())
         for place, width in widths.items():
             self.setColumnWidth(place, width)
-        # Measured in bold, so that selecting a line never changes its height.
-        measure, room = QFontMetrics(bold(self.font())).boundingRect, QRect(0, 0, widths[_NAME] - 14, 0)
+        measure, room = metrics.boundingRect, QRect(0, 0, widths[_NAME] - 14, 0)
         self.clearSpans()
         for place, line in enumerate(self._model.lines):
             if line.problem:
                 self.setSpan(place, _NAME, 1, _ABOVE - _NAME + 1)
             wrapped = measure(room, Qt.TextFlag.TextWordWrap, _marked(line)).height()
-            self.setRowHeight(place, wrapped + (metrics.height() + 6 if line.problem else 10))
+            self.setRowHeight(place, wrapped + (metrics.height() + 6 if line.problem else 8))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 from core.base import limits
 from core.fitting.from_data import DataFits
 from core.fitting.read_off import ValueRead, ValueReader
-from core.plots.figure.choice import Mark
+from core.plots.figure.choice import ShownValue
 from core.report.estimates import ValuesRead
 from core.text.grid import Grid
 from core.text.phrases import counted
@@ -55,7 +55,7 @@ class ReadOffView(QWidget):
         self._fit: tuple[DataFits, int] | None = None
         self._asked: object = None
         self._read: ValuesRead | None = None
-        self.marks: tuple[Mark, ...] = ()
+        self.marks: tuple[ShownValue, ...] = ()
         self.entry.textEdited.connect(self._type)
         self.entry.editingFinished.connect(self._finish_typing)
         self.entry.block_pasted.connect(self._paste)
@@ -116,7 +116,7 @@ class ReadOffView(QWidget):
 
     def _show(self, read: ValuesRead) -> None:
         self._read, asked, reader = read, self._document.sheet.read_off, read.reader
-        grid = read.grid(longest_heading=_SHORT_HEADING)
+        grid, was_at = read.grid(longest_heading=_SHORT_HEADING), self._table.currentIndex().row()
         self._table.show_grid(grid)
         reveal((self._table, self._remove, self._clear), bool(grid.rows))
         self._note.say(read.note if grid.rows else _HOW)
@@ -125,7 +125,7 @@ class ReadOffView(QWidget):
         reword(self.offer, words or "Read off the LD50")
         reveal(self.offer, bool(words) or (reader.is_share and not asked.solve))
         typed = (line for line, value in enumerate(read.values) if value.place == self._place)
-        line = next(typed, min(max(self._table.currentIndex().row(), 0), len(grid.rows) - 1))
+        line = next(typed, min(max(was_at, 0), len(grid.rows) - 1))
         self._table.setCurrentIndex(self._table.model().index(line, 0))
         self._mark()
 

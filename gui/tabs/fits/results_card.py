@@ -1,5 +1,6 @@
 """The card at the right, with the selected candidate's parameters and the values read off it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.base import limits
 from core.fitting.fit import Fit
-from core.fitting.protocols import FittedEquation, FittedModel
-from core.formula.syntax import without_backquotes
-from core.plots.figure.choice import Mark
-from core.report.estimates import ParameterTables, about_intervals, closeness
+from core.fitting.protocols import FittedModel
+from core.formula.editing import letters_for
+from core.plots.figure.choice import ShownValue
+from core.report.estimates import ParameterTables, about_intervals, closeness, fitted_equations
+from core.tables.table import Table
 from core.text.grid import Grid
 from core.text.phrases import clipped, short_name
 from core.worksheet.candidates import Candidate, DataCandidate
@@ -25,7 +27,6 @@ from gui.widgets.layouts import STRETCH, Card, column, reveal, row, scrolling
 from gui.widgets.notices import Notice
 from gui.widgets.tables import GridView, copy_grid
 
-_DIGITS_SHOWN = 4
 _MOST_LETTERS = 2_000  # Of the remarks, and of an equation.
 # With no more parameters and groups than these, the table of them all has room for the intervals.
 _FEW_PARAMETERS, _FEW_GROUPS = 2, 8
@@ -67,7 +68,7 @@ class ResultsCard(Card):
         document.opened.connect(lambda: self._bar.setCurrentIndex(0))
 
     @property
-    def marks(self) -> tuple[Mark, ...]:
+    def marks(self) -> tuple[ShownValue, ...]:
         return self._read_off.marks if self._is_reading_off else ()
 
     @property
@@ -85,7 +86,11 @@ class ResultsCard(Card):
         elif data is None or candidate.id not in data.models:
             reason = "The results follow once this candidate is fitted."
         else:
-            self._parameters.show_fit(data.fits[candidate.id], data.models[candidate.id])
+            self._parameters.show_fit(
+                data.fits[candidate.id],
+                data.models[candidate.id],
+                data.table,
+            )
             self._read_off.show_fit(data, candidate.id)
         if reason:
             self._parameters.forget()
@@ -115,11 +120,12 @@ class ResultsCard(Card):
 
 class _Worked(NamedTuple):
     tables: ParameterTables
-    equations: tuple[FittedEquation, ...]
+    equations: dict[str, str]  # By group.
 
 
-def _worked(model: FittedModel, with_intervals: bool) -> _Worked:
-    return _Worked(ParameterTables(model, with_intervals), model.equations(_DIGITS_SHOWN))
+def _worked(fit: Fit, model: FittedModel, table: Table, with_intervals: bool) -> _Worked:
+    letters = letters_for([fit.origin], table)
+    return _Worked(ParameterTables(model, with_intervals, letters), fitted_equations(model, table, letters))
 
 
 class _ParametersView(QWidget):
@@ -145,12 +151,12 @@ class _ParametersView(QWidget):
         self._with_errors = False
         document.opened.connect(self.forget)
 
-    def show_fit(self, fit: Fit, model: FittedModel) -> None:
+    def show_fit(self, fit: Fit, model: FittedModel, table: Table) -> None:
         self._closeness.say(closeness(fit))
         if model is not self._model:
             self._model = model
             self._meaning.say_or_hide(" ".join(model.meaning()))
-            if self._start(model, with_intervals=False):
+            if self._start(partial(_worked, fit, model, table), with_intervals=False):
                 self._show(None)
 
     def forget(self) -> None:
@@ -162,30 +168,30 @@ class _ParametersView(QWidget):
         self._show_tables()
 
     def to_copy(self) -> Grid | None:
-        return self._worked.tables.to_copy() if self._worked else None
+        """With the columns' whole names."""
+        is_ready = self._waiting.isHidden()
+        return ParameterTables(self._model, is_ready).to_copy() if self._model and self._worked else None
 
     def copy_equations(self) -> None:
         if self._model:
             lines = (f"{e.group}: {e.text}" if e.group else e.text for e in self._model.equations(None))
             QGuiApplication.clipboard().setText("\n".join(lines))
 
-    def _start(self, model: FittedModel, with_intervals: bool) -> bool:
+    def _start(self, work: Callable[[bool], _Worked], with_intervals: bool) -> bool:
         def done(worked: _Worked) -> None:
-            if with_intervals or self._start(model, with_intervals=True):
+            if with_intervals or self._start(work, with_intervals=True):
                 self._show(worked, is_waiting=not with_intervals)
 
         def stopped(reason: str) -> None:
             self._waiting.say_or_hide(reason or "The work on the intervals was cancelled.")
 
-        return self._runner.start(
-            "Working out the intervals", partial(_worked, model, with_intervals), done, stopped
-        )
+        return self._runner.start("Working out the intervals", partial(work, with_intervals), done, stopped)
 
     def _show(self, worked: _Worked | None, is_waiting: bool = True) -> None:
         self._worked = worked
         self._waiting.say_or_hide("Working out the intervals…" if is_waiting else "")
         self._remarks.say_or_hide(clipped(" ".join(worked.tables.remarks()), _MOST_LETTERS) if worked else "")
-        groups = [equation.group for equation in worked.equations] if worked else []
+        groups = list(worked.equations) if worked else []
         kept = self._group.value if self._group.value in groups else next(iter(groups), "")
         self._group.offer([(group, f"Equation for {group}") for group in groups], kept)
         reveal(self._group, len(groups) > 1)
@@ -211,6 +217,5 @@ class _ParametersView(QWidget):
         reveal(self._shared, bool(shared.rows))
 
     def _show_equation(self) -> None:
-        equations = self._worked.equations if self._worked else ()
-        text = next((each.text for each in equations if each.group == self._group.value), "")
-        self._equation.say_or_hide(clipped(without_backquotes(text), _MOST_LETTERS))
+        text = self._worked.equations.get(self._group.value, "") if self._worked else ""
+        self._equation.say_or_hide(clipped(text, _MOST_LETTERS))

@@ -61,9 +61,7 @@ _NO_CANDIDATE = "No candidates yet. “Add” shows the shapes to choose from."
 _GAP = 8
 _TICKED_AT_FIRST = 3  # The best few. With groups, each is several lines, so then only the best is.
 _HEADLINE_SHARE = 0.42  # The most of the tab's height that the verdict and its cautions take.
-_LIST_SHARE = (
-    0.56  # The most that the list takes of the height that it shares with the editor, until dragged.
-)
+_LIST_SHARE = 0.58  # The most that the list takes, unasked, of the height that it shares with the editor.
 
 
 class FitsTab(QWidget):

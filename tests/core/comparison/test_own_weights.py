@@ -9,12 +9,12 @@ from core.criteria.conventions import conventions_grid
 from core.criteria.table import tabulate
 from core.files import worksheets
 from core.worksheet.candidates import CurveCandidate, Statement, TypedCandidate
-from core.worksheet.edits import with_common_scale, with_weight_variations
+from core.worksheet.edits import with_common_scale
 from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.saved import SavedWork
 from core.worksheet.weighting import Weights, WeightsRule
 from tests.commands import DATA, json_of
-from tests.data_sheets import fitted
+from tests.data_sheets import fitted, with_rivals
 
 STANDARDS = DATA / "standards.csv"
 UNWEIGHTED, BY_X, BY_X_SQUARED = 248.028937257, 211.942537263, 188.776415891
@@ -42,8 +42,8 @@ def blocking(sheet):
 
 
 def test_the_three_variations_are_ranked_by_their_full_likelihoods():
-    sheet = with_weight_variations(fitted(STANDARDS, Line="area ~ conc"), 1, "conc")
-    evaluation = evaluate(with_weight_variations(sheet, 2, "conc"))
+    sheet = with_rivals(fitted(STANDARDS, Line="area ~ conc"), "Weights")
+    evaluation = evaluate(with_rivals(sheet, "Weights", 1))
     assert bics(evaluation) == pytest.approx([UNWEIGHTED, BY_X, BY_X_SQUARED])
     assert float(evaluation.pair.total) == pytest.approx(BY_X_SQUARED - BY_X)
     assert evaluation.pair.ratio is None

@@ -16,11 +16,11 @@ from core.teaching.problem import pose
 from core.teaching.questions.comparable import COMPARABLE
 from core.text.calculator import calculate
 from core.worksheet.candidates import CurveCandidate, Statement, TypedCandidate
-from core.worksheet.edits import with_common_scale, with_log_variation
+from core.worksheet.edits import with_common_scale
 from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.inputs import Folds
 from tests.commands import DATA
-from tests.data_sheets import fitted
+from tests.data_sheets import fitted, with_rivals
 
 STANDARDS = DATA / "standards.csv"
 LINE, LOG = "area ~ conc", "log(area) ~ log(conc)"
@@ -189,7 +189,7 @@ def test_a_wild_row_is_judged_on_the_common_scale():
 
 
 def test_the_log_variation_is_added_once():
-    sheet = with_log_variation(with_log_variation(fitted(STANDARDS, Line=LINE), 1), 1)
+    sheet = with_rivals(with_rivals(fitted(STANDARDS, Line=LINE), "The same terms"), "The same terms")
     assert [c.formula for c in sheet.candidates] == [LINE, "log(area) ~ conc"]
 
 

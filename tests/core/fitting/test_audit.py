@@ -158,7 +158,7 @@ def test_nothing_that_is_unknown_is_reported_as_a_number():
     evaluation = evaluate(bics(("A", "", "", "170.43"), ("B", "", 4, "162.52"), ("C", "", "", "175")))
     said = as_text(full_report(evaluation, "", True)) + conclusion(evaluation)
     assert not re.search(r"n = 1\b|k = 0|\b1 observation", said)
-    assert "A (BIC = 170.43), B (k = 4, BIC = 162.52)" in said
+    assert "A (BIC = 170.43); B (k = 4, BIC = 162.52)" in said
     result = json_of("compare", "--model", "name=A bic=170.43", "--model", "name=B k=4 bic=162.52")
     assert [(m["k"], m["n"], m["bic"], m["aic"]) for m in result["models"]] == [
         (None, None, 170.43, None),

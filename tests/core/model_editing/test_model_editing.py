@@ -3,7 +3,7 @@
 import pytest
 
 from core.comparison.evaluation import evaluate
-from core.model_editing import adding, term_offers
+from core.model_editing import term_offers
 from core.model_editing.adding import offered_shapes, with_missing_ones
 from core.model_editing.naming import with_names_in_words
 from core.model_editing.replicates import likely_replicates, replicates_in_responses
@@ -36,16 +36,16 @@ def texts(sheet):
     ("right", "name"),
     [
         ("1", "Constant"),
-        (X, "Straight line in Length (mm)"),
-        (f"poly({X}, 2)", "Quadratic in Length (mm)"),
-        ("z + I(z^3) + I(z^2)", "Cubic in z"),
+        (X, "Line"),
+        (f"poly({X}, 2)", "Quadratic"),
+        ("z + I(z^3) + I(z^2)", "Cubic"),
         ("z + I(z^3)", "z + z³"),
         ("I(z^2)", "z²"),
-        (f"log({X})", "Straight line in log(Length (mm))"),
-        ("z - 1", "Straight line in z, no intercept"),
+        (f"log({X})", "Line in log(x)"),
+        ("z - 1", "Line, no intercept"),
         ("g", "A mean for each g"),
-        ("z + g", "Straight line in z, parallel by g"),
-        ("z * g", "Straight line in z for each g"),
+        ("z + g", "Line, parallel"),
+        ("z * g", "Line, separate"),
         (f"z * {X}", "z + Length (mm) + z × Length (mm)"),
     ],
 )
@@ -56,15 +56,16 @@ def test_a_formula_is_named_from_its_terms(right, name):
 def test_names_tell_apart_what_differs():
     sheet = formulas("y ~ z", "log(y) ~ z", "y~z")
     assert [c.label for c in sheet.candidates] == [
-        "Straight line in z",
-        "Straight line in z, for log(y)",
-        "Straight line in z (2)",
+        "Line",
+        "Line, for log(y)",
+        "Line (2)",
     ]
 
 
 def test_a_curve_drops_the_catalogues_name_only_while_there_is_one_shape():
     grouped, other = (CurveCandidate(0, formula=t) for t in ("y ~ V[g] * z / (K + z), K > 0", "y ~ A * z^b"))
-    assert named(grouped).candidates[0].label == "Separate V"
+    shared = CurveCandidate(0, formula="y ~ V * z / (K + z), K > 0")
+    assert [c.label for c in named(grouped, shared).candidates] == ["Separate V", "All shared"]
     assert [c.label for c in named(grouped, other).candidates] == [
         "Michaelis–Menten, separate V",
         "Power law",
@@ -81,7 +82,7 @@ def test_every_offered_shape_is_named_as_it_was_offered():
     sheet = fitted(FISH)
     for shape in offered_shapes():
         candidate = shape.candidate(sheet, sheet.data.table, Roles("y", "Length (mm)"))
-        assert named(candidate).candidates[0].label.removesuffix(" in Length (mm)") == shape.name
+        assert named(candidate).candidates[0].label == shape.name.replace("Straight line", "Line")
 
 
 @pytest.mark.parametrize(
@@ -151,23 +152,6 @@ def test_the_menus_write_logarithms_powers_and_interactions():
     assert offers["Explain log(y)"] == "log(y) ~ z"
     assert offers["Length (mm)²"] == f"y ~ z + {X} + I({X}^2)"
     assert offers["z × g"] == "y ~ z + g + z:g"
-
-
-def added(sheet, start):
-    roles = Roles("y", "z", "g")
-    sets = adding.usual_rivals_of(sheet, sheet.data.table, roles, sheet.candidates[0])
-    return texts(next(each for each in sets if each.words.startswith(start)).add(sheet))[1:]
-
-
-def test_the_variations_of_a_formula():
-    assert added(formulas("y ~ z"), "By g") == ["y ~ z + g", "y ~ z + g + z:g"]
-    assert added(formulas("y ~ z"), "Polynomials") == ["y ~ z + I(z^2)", "y ~ z + I(z^2) + I(z^3)"]
-    assert added(formulas("y ~ z + g + z:g"), "Without each") == ["y ~ z + g"]
-
-
-def test_a_curves_family_keeps_its_groups():
-    sheet = named(CurveCandidate(0, formula="y ~ Vmax[g] * z / (Km + z), Km > 0"))
-    assert added(sheet, "Related curves")[0] == "y ~ Vmax[g] / (1 + (K / z)^h), K > 0, h > 0"
 
 
 def test_a_model_that_is_there_under_another_name_is_not_added_again():

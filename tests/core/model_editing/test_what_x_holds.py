@@ -10,7 +10,7 @@ from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.files.data import read_data
 from core.fitting.curves.catalogue_entry import DoseScale, likely_scale
-from core.model_editing.adding import offered_shapes, usual_rivals_of, with_missing_ones
+from core.model_editing.adding import offered_shapes, with_missing_ones
 from core.model_editing.other_table import with_curves_suited
 from core.model_editing.role_edits import with_dose_scale, with_roles
 from core.model_editing.roles import Roles
@@ -19,6 +19,7 @@ from core.tables.table import Layout
 from core.worksheet.saved import SavedWork
 from tests.commands import json_of
 from tests.core.fitting.curves.sheets import with_curves, xy_table
+from tests.data_sheets import with_rivals
 
 LOGS = np.arange(-9, -4.9, 0.5)
 EFFECTS = [97.4, 99.9, 88.9, 77.3, 55.9, 26.6, 12.7, 6.6, 5.4]  # Simulated.
@@ -89,7 +90,7 @@ def test_the_fit_is_the_same_on_every_scale_of_the_dose(x):
     moved = with_roles(moved, moved.data.table, Roles("y", other), Roles("y", x))
     assert moved.candidates == chosen.candidates
     found = estimates(chosen)
-    assert (found["h"], found["C"]) == pytest.approx(
+    assert (found["Hill"], found["EC50"]) == pytest.approx(
         (SLOPE, EC50 * (1e9 if "nM" in x else 1)), rel=1e-4, abs=0
     )
     said = [each.severity for each in evaluate(chosen).findings if each.code is Code.LOG_DOSE]
@@ -105,10 +106,10 @@ def test_only_curves_of_doses_have_a_form_for_logarithms():
 def test_the_users_choice_goes_to_every_curve_and_to_later_ones():
     x, sheet = "log dose (nM)", with_curves(DOSES)
     sheet, table = added(sheet, FOUR, x), sheet.data.table
-    sheet = usual_rivals_of(sheet, table, Roles("y", x), sheet.candidates[0])[0].add(sheet)
+    sheet = with_rivals(sheet, "Related curves:")
     assert scales(sheet) == [DoseScale.LOG10] * 3
     sheet = added(with_dose_scale(sheet, table, x, DoseScale.DOSE), "Hill", x)
-    sheet = usual_rivals_of(sheet, table, Roles("y", x), sheet.candidates[-1])[0].add(sheet)
+    sheet = with_rivals(sheet, "Related curves:", -1)
     assert scales(sheet) == [DoseScale.DOSE] * 6
 
 
@@ -124,14 +125,14 @@ def test_a_typed_curve_that_takes_logarithms_as_doses_gets_a_remedy_that_works()
     (caution,) = (each for each in findings if each.code is Code.LOG_DOSE)
     assert caution.severity is Severity.CAUTION
     dose = caution.remedy.partition("or write ")[2].removesuffix(" in its place.")
-    assert estimates(with_curves(DOSES, text.format(dose)))["h"] == pytest.approx(SLOPE, rel=1e-4)
+    assert estimates(with_curves(DOSES, text.format(dose)))["Hill"] == pytest.approx(SLOPE, rel=1e-4)
 
 
 def test_another_table_brings_its_own_scale_unless_it_looks_like_the_last():
     doses, logs = xy_table(10**LOGS, EFFECTS), xy_table(LOGS, EFFECTS)
     sheet, said = on_table(added(with_curves(doses), FOUR, "x"), logs)
     assert said == "“x” is now taken as log10(dose)."
-    assert estimates(sheet)["h"] == pytest.approx(SLOPE, rel=1e-4)
+    assert estimates(sheet)["Hill"] == pytest.approx(SLOPE, rel=1e-4)
     assert scales(on_table(sheet, doses)[0]) == [DoseScale.DOSE]
     chosen = with_dose_scale(sheet, sheet.data.table, "x", DoseScale.LN)
     assert scales(on_table(chosen, xy_table(LOGS + 1, EFFECTS))[0]) == [DoseScale.LN]

@@ -117,7 +117,7 @@ def test_latex_prints_greek_letters_and_symbols_on_one_dated_page(tmp_path):
 
 def test_a_report_from_data_says_what_was_checked_and_left_out():
     text = " ".join(as_text(full_report(evaluate(examples.example(examples.TITLES[-2])), "", True)).split())
-    for words in ("same 333 rows", "11 left out", "Palmer", "10-fold MSE", "95% low"):
+    for words in ("same 333 rows", "11 left out", "Palmer", "10-fold MSE", "95% interval"):
         assert words in text
     assert "Stated" not in text
 

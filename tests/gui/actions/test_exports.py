@@ -194,5 +194,5 @@ def test_a_report_from_the_fits_tab_has_the_figure_as_it_is_shown(user, tmp_path
     user.open(fitted(TWELVE, Line="y ~ x2", Curve="y ~ x2 + I(x2^2)"))
     user.turn_to("Fits")
     assert "95% confidence band" in exported(user, tmp_path / "a.html")
-    user.find("95% band").click()
+    user.pick("Options of the figure", "95% band")
     assert "95% confidence band" not in exported(user, tmp_path / "b.html")

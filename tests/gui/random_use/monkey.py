@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.base.progress import check_cancel
-from core.comparison.evaluation import evaluate
+from core.comparison.evaluation import evaluate, ranked
 from core.teaching.questions.catalogue import QUESTIONS
 from core.worksheet.answers import Try
 from gui.tabs import stack
@@ -62,7 +62,7 @@ class Monkey:
         self._uses = Counter()
         self.document.history.indexChanged.connect(self._note_sheet)
         self.document.opened.connect(lambda: self._note_sheet(0))
-        monkeypatch.setattr("gui.state.document.evaluate", self._evaluate_when_let)
+        monkeypatch.setattr("gui.state.document.ranked", self._evaluate_when_let)
         monkeypatch.setattr("gui.tabs.practice_tab.Random", lambda: Random(seed))
         monkeypatch.setattr(dialogs, "ask", lambda _, __, ___, *answers, default=0: self._any(answers))
         monkeypatch.setattr(QFileDialog, "getSaveFileName", self._name_to_save)
@@ -134,7 +134,22 @@ class Monkey:
     def add_rival(self):
         self.close_other_windows()
         self.window.tabs.turn_to(stack.FITS)
-        self._click_named(self._any(["Add a curve", "Add a curve", "Add variations"]))
+        self._click_named(self._any(["Add a candidate", "Add a candidate", "Add variations"]))
+
+    def read_off(self):
+        self.close_other_windows()
+        self.window.tabs.turn_to(stack.FITS)
+        for bar in self._usable(QTabBar):
+            if bar.accessibleName() == "Results":
+                bar.setCurrentIndex(1)
+        self._click_named(self._any(["Find x from y", "Find y from x"]))
+        fields = [field for field in self._usable(QLineEdit) if field.accessibleName() == "Value to read off"]
+        if not fields:
+            raise NothingToDo
+        QApplication.clipboard().setText(
+            self._any(["0.5", "3\n7.5\n40", "name\ty\na\t60\nb\tn.d.", *material.TEXTS])
+        )
+        fields[0].paste()
 
     def search(self):
         self.close_other_windows()
@@ -304,7 +319,7 @@ class Monkey:
     def _evaluate_when_let(self, sheet):
         while current_thread() is not main_thread() and not self.may_fit.wait(0.01):
             check_cancel()
-        return evaluate(sheet)
+        return ranked(sheet)
 
     def _name_to_save(self, parent, title, start, kinds):
         return str(self._folder / f"file {next(self._numbers)}"), self._any(kinds.split(";;"))

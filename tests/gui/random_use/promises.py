@@ -18,15 +18,18 @@ from PySide6.QtWidgets import (
 from core.base.findings import blockers
 from core.comparison.evaluation import evaluate
 from core.criteria.table import tabulate
+from core.fitting.read_off import ValueReader
+from core.formula.editing import letters_for
 from core.model_editing.listing import ranked_list
 from core.plots.figure.compose import fit_figure
-from core.report.fitted import parameters_grid
+from core.report.estimates import ParameterTables, ValuesRead
 from core.report.search import search_headline
 from core.report.tables import ranking_grid
 from core.teaching.disclosure import disclose
 from core.text.phrases import short_name
 from gui.tabs import stack
 from gui.tabs.fits.figure_card import FigureCard
+from gui.tabs.fits.results_card import ResultsCard
 from gui.widgets.label import Label
 from gui.widgets.plot_view import PlotView
 from tests.names import name_of
@@ -169,21 +172,29 @@ def _check_fits(screen, document, fresh):
         return
     assert screen.read("Verdict so far") == fresh.verdict.headline
     # The lines keep their order while the user types or points at them.
-    shown = sorted((row[1].removesuffix(" ⚠"), *row[2:4]) for row in screen.rows("Ranked candidates"))
+    shown = sorted((row[1].removesuffix("\u00a0⚠"), *row[2:4]) for row in screen.rows("Ranked candidates"))
     assert shown == sorted((line.name, line.k, line.above_lowest) for line in ranked_list(fresh, ()))
     (card,) = (widget for widget in screen.widgets if isinstance(widget, FigureCard))
+    (results,) = (widget for widget in screen.widgets if isinstance(widget, ResultsCard))
     if figure := card.view.figure:
-        again = fit_figure(fresh.evaluation, card.choice)
+        again = fit_figure(fresh.evaluation, card.choice, results.marks)
         assert repr((figure.spots, figure.remarks)) == repr((again.spots, again.remarks))
-    if grid := screen.grid("Parameters"):
-        models = fresh.evaluation.data.models
-        heading = screen.read("Parameters heading")
-        named = (id for id in models if heading.endswith(short_name(document.sheet.candidate(id).label, 48)))
-        for model in models.values():
+    data, heading = fresh.evaluation.data, screen.read("Whose results")
+    named = [id for id, fit in data.fits.items() if heading == short_name(fit.name)] if data else []
+    if grid := screen.grid("Values read off"):
+        finds_x = screen.named("Find x from y")[0].isChecked()
+        reads = (ValuesRead.of(ValueReader(document.sheet, data, id), finds_x) for id in named)
+        assert grid.rows in (read.grid().rows for read in reads)
+    if (grid := screen.grid("Parameters")) and not screen.named("Why there are no intervals"):
+        for model in data.models.values():
             for each in model.coefficients():
                 size = abs(each.estimate or 0)
                 assert size < _RUNAWAY or (each.standard_error or 0) < 1000 * size, each
-        assert grid in (parameters_grid(models[id]) for id in named)
+        tables = (
+            ParameterTables(data.models[id], True, letters_for([data.fits[id].origin], data.table))
+            for id in named
+        )
+        assert grid in (each.shared("Standard error" in grid.header) for each in tables)
 
 
 def _check_criteria(screen, document, fresh):

@@ -28,7 +28,7 @@ def select(user, *cells):
 
 def test_corrections_change_the_fit_and_all_undo(user, table):
     table("x,y\n1,2.1\n2,3.9\n3,6.2\n4,7.8\n5,1o.3\n6,11.9\n7,14.2\n8,15.8\n9,-999\n10,3\n")
-    user.click("Add terms")
+    user.add("Tick terms")
     user.fill("Formula", "y ~ x")
     user.press("Return")
     user.click("Show the column")
@@ -60,7 +60,7 @@ def test_replicates_stack_into_one_response(user, table):
     user.click("Stack replicate columns")
     user.click("Stack")
     user.turn_to("Fits")
-    user.click("Add terms")
+    user.add("Tick terms")
     assert float(user.table("Parameters")[0][1]) == 4.05  # The mean of all six.
 
 
@@ -78,14 +78,14 @@ def test_the_layout_can_be_corrected_and_an_ambiguous_mark_is_asked_about(user, 
 
 def test_the_worksheet_reopens_without_its_data_file_and_reloads_a_changed_one(user, table, tmp_path):
     path = table(CALIBRATION)
-    user.click("Add terms")
+    user.add("Tick terms")
     user.click("Term conc")
-    user.pick("Add variations", "Polynomials")
+    user.pick("Add variations", "Line, quadratic")
     user.paths += [tmp_path / "a.bicsheet"] * 2
     user.press("Ctrl+S")
     path.unlink()
     user.press("Ctrl+O")
-    assert user.read("Verdict") == "Cubic in conc has the lowest BIC, by 9.728"
+    assert user.read("Verdict") == "Cubic has the lowest BIC, by 9.728"
     path.write_text(CALIBRATION.replace("3;\n", "3;5,7\n"), "utf-8")
     user.paths.append(path)
     user.press("F5")
@@ -93,7 +93,7 @@ def test_the_worksheet_reopens_without_its_data_file_and_reloads_a_changed_one(u
     assert [(fit.name, fit.n) for fit in user.window.document.view.evaluation.fits] == [
         ("Straight line in conc", 9),
         ("Quadratic in conc", 9),
-        ("Cubic in conc", 9),
+        ("Cubic", 9),
     ]
 
 
@@ -130,7 +130,7 @@ def test_a_cell_that_is_still_being_typed_is_saved(user, table, tmp_path):
 
 def test_opening_another_table_starts_another_worksheet(user, table, tmp_path):
     path = table(CALIBRATION)
-    user.click("Add terms")
+    user.add("Tick terms")
     user.paths += [tmp_path / "a.bicsheet", path]
     user.press("Ctrl+S", "Ctrl+O")
     assert (user.window.document.path, user.window.document.sheet.candidates) == (None, ())

@@ -215,7 +215,7 @@ def test_a_report_draws_the_assumptions(user, tmp_path, name):
 
 def test_a_report_starts_with_the_fit_and_its_residuals(user, tmp_path):
     user.open(two_predictors())
-    in_report(user, tmp_path / "report.html", "Candidates")
+    in_report(user, tmp_path / "report.html", "1. Comparability")
     first = re.search("<svg.*?</svg>", (tmp_path / "report.html").read_text("utf-8"), re.DOTALL)[0]
     fits, residuals = drawings.panels_from_svg(first)
     for panel, heights in ((fits, OBSERVED), (residuals, RESIDUALS)):

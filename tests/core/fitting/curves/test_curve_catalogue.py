@@ -25,12 +25,12 @@ def test_an_equation_is_written_with_the_users_columns():
 
 
 def test_a_parameter_that_is_also_a_column_is_renamed():
-    written = write_curve(ENTRIES["decay"], "A", "k", X, ["A", "k", "k_"])
-    assert written == "A ~ A_ * exp(-k__ * k), k__ > 0"
+    written = write_curve(ENTRIES["decay"], "Y0", "k", X, ["Y0", "k", "k_"])
+    assert written == "Y0 ~ Y0_ * exp(-k__ * k), k__ > 0"
 
 
 @pytest.mark.parametrize(
-    "key, name, bounds", [("peak", "w", (0.1, np.inf)), ("broken-line", "x0", (0.1, 1.5))]
+    "key, name, bounds", [("peak", "Width", (0.1, np.inf)), ("broken-line", "Corner", (0.1, 1.5))]
 )
 def test_bounds_that_depend_on_x_skip_its_empty_cells(key, name, bounds):
     table = read_data("t,y\n0.1,1\n0.1,2\n,3\n0.3,4\n0.5,5\n1.5,6\n", Layout()).table

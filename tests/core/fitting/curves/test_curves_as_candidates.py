@@ -50,9 +50,9 @@ def test_a_fixed_parameter_costs_nothing_and_is_written_into_the_equation():
 def test_weighted_coefficients_intervals_equations_and_band():
     sheet = with_curves(ENZYME, BY_GROUP).with_data(weights=Weights("conc", -1))
     model = evaluate(sheet).data.models[1]
-    assert [(c.name, c.label) for c in model.coefficients()][:2] == [
-        ("Vmax[control]", "Vmax, control"),
-        ("Vmax[treated]", "Vmax, treated"),
+    assert [(c.name, c.group) for c in model.coefficients()][:2] == [
+        ("Vmax[control]", "control"),
+        ("Vmax[treated]", "treated"),
     ]
     assert model.intervals()[2] == pytest.approx((1.68345, 2.51516), rel=1e-4)
     assert model.equations(4) == (

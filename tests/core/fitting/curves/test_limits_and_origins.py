@@ -11,7 +11,7 @@ from core.base.findings import Code
 from core.comparison.evaluation import evaluate
 from core.comparison.significance import significance
 from core.formula.cells import Cells
-from core.report.fitted import parameter_remarks, parameters_grid
+from core.report.estimates import ParameterTables
 from tests.core.fitting.curves.sheets import with_curves, xy_table
 
 X = np.linspace(0, 10, 16)
@@ -91,8 +91,8 @@ def test_an_end_hidden_by_overflow_is_not_called_open():
     model = evaluation.data.models[1]
     assert math.isnan(model.intervals()[1].low)
     assert math.isnan(model.intervals()[0].high)
-    height, rate, _ = parameters_grid(model).rows
-    assert rate[3] == "not found" and "An end was not found" in parameter_remarks(model)[0]
+    height, rate, _ = ParameterTables(model).in_full().rows
+    assert rate[3] == "not found" and "An end was not found" in ParameterTables(model).remarks()[0]
     assert height[3].value > y.max()  # However small it is beside the standard error, it is not 0.
 
 
@@ -102,7 +102,7 @@ def test_an_end_that_the_limit_leaves_open_stays_open():
     assert significance(evaluation.pair, evaluation.data).p > 0.2
     height, rate, _ = evaluation.data.models[1].intervals()
     assert height.high is rate.low is None
-    rows = parameters_grid(evaluation.data.models[1]).rows
+    rows = ParameterTables(evaluation.data.models[1]).in_full().rows
     assert (rows[0][4], rows[1][3]) == ("no limit", "down to 0")
 
 

@@ -236,7 +236,7 @@ def test_grouped_trials_are_proportions_with_their_logistic_curve():
     assert points(above)[:, 1] == approx([0.1, 0.3, 0.5, 0.8, 0.9], abs=0.002)
     x, y = line(above, above.color_of("Logistic"))
     assert y == approx(1 / (1 + np.exp(3.181422 - 1.101976 * x)), abs=0.002)
-    assert [name for name, _, _ in beneath.names] == ["Logistic", "(quantile residual)"]
+    assert [name for name, _, _ in beneath.names] == ["Logistic"]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ DECAY = "Time (min),Signal\n0,958\n5,693\n10,498\n15,377\n20,290\n30,171\n40,117
 
 
 def type_equation(user, right_side):
-    user.click("Add a curve")
+    user.click("Add a candidate")
     user.click("Type an equation")
     user.window.activateWindow()
     user.fill("Equation", f"Signal ~ {right_side}")
@@ -23,7 +23,7 @@ def test_a_column_typed_without_its_unit_is_pointed_out(user, table):
 def test_a_long_equation_is_written_out_and_has_parameters(user, table):
     table(DECAY)
     type_equation(user, "final_plateau + starting_amplitude * exp(-rate * `Time (min)`)")
-    whole = "Signal ~ final_plateau + starting_amplitude * exp(-rate * Time (min))"
+    whole = "Signal ~ final_plateau + starting_amplitude * exp(-rate * x)"
     assert user.read("The whole text") == whole
     assert user.find("How rate is set").currentText() == "Estimated"
     user.turn_to("Worksheet")
@@ -32,10 +32,10 @@ def test_a_long_equation_is_written_out_and_has_parameters(user, table):
 
 def test_a_long_equation_from_the_catalogue_is_written_out_too(user, table):
     table(DECAY)
-    user.click("Add a curve")
+    user.click("Add a candidate")
     user.click("Two-phase decay")
     user.window.activateWindow()
-    assert user.read("The whole text") == user.find("Equation").text().replace("`", "")
+    assert user.read("The whole text") == user.find("Equation").text().replace("`Time (min)`", "x")
     assert user.read("About the candidate")
     user.fill("Equation", "Signal ~ a * `Time (min)`")
     assert not user.read("The whole text")
@@ -43,7 +43,7 @@ def test_a_long_equation_from_the_catalogue_is_written_out_too(user, table):
 
 def test_a_constant_explains_nothing(user, table):
     table(DECAY)
-    user.click("Add terms")
+    user.add("Tick terms")
     user.settle()
     assert user.read("Closeness of the fit").split()[-1] == "0"
 
@@ -57,7 +57,7 @@ def test_two_compounds_side_by_side_become_groups(user, table):
     table("dose,Old 1,Old 2,New 1,New 2\n1,2,2.2,3,3.1\n2,4.1,3.8,7,7.2\n3,6.3,5.9,9,9.4\n")
     user.click("Stack them")
     user.settle()
-    assert [user.find(role).currentText() for role in ("Explain", "Groups")] == ["response", "group"]
+    assert [user.find(role).currentText() for role in ("Response, y", "Groups")] == ["response", "group"]
     user.turn_to("Data")
     rows = user.table("Data table")
     assert (len(rows), rows[3], rows[7]) == (12, ["1", "2.2", "Old", "Old 2"], ["2", "7", "New", "New 1"])
@@ -65,15 +65,15 @@ def test_two_compounds_side_by_side_become_groups(user, table):
 
 def test_a_last_column_of_yes_and_no_is_the_response(user, table):
     table("weight,glucose,ill\n60,5.1,No\n71,6.3,Yes\n80,6.5,No\n92,7.9,Yes\n")
-    assert user.find("Explain").currentText() == "ill"
-    user.click("Add terms")
+    assert user.find("Response, y").currentText() == "ill"
+    user.add("Tick terms")
     user.click("Term glucose")
-    assert names(user) == ["Linear in glucose"]
+    assert names(user) == ["Linear"]
 
 
 def test_candidates_that_differ_only_in_weights_are_named_by_them(user, table):
     table("x,y\n1,1.02\n2,1.97\n5,5.2\n10,9.6\n50,52\n100,95\n")
-    user.click("Add terms")
+    user.add("Tick terms")
     user.click("Term x")
     user.pick("Add variations", "Weights")
     assert sorted(names(user)) == ["Unweighted", "Weights 1/x", "Weights 1/x²"]
@@ -81,12 +81,12 @@ def test_candidates_that_differ_only_in_weights_are_named_by_them(user, table):
 
 def test_an_exposure_goes_to_every_formula_and_to_the_next(user, table):
     table("x,months,events\n1,10,2\n2,30,9\n3,5,1\n4,20,11\n5,8,6\n6,12,10\n")
-    user.click("Add terms")
+    user.add("Tick terms")
     user.choose("Family", "Poisson (counts)")
     user.choose("Exposure", "months")
-    user.click("Add terms")
+    user.add("Tick terms")
     user.click("Term x")
-    assert sorted(names(user)) == ["Constant", "Linear in x"]
+    assert sorted(names(user)) == ["Constant", "Linear"]
     assert user.find("Exposure").currentText() == "months"
     bics = [float(fit.bic) for fit in user.window.document.view.evaluation.fits]
     assert bics == pytest.approx([31.714331, 25.058711])  # R 4.2.2's glm and BIC.
@@ -97,31 +97,31 @@ def test_an_exposure_goes_to_every_formula_and_to_the_next(user, table):
 def test_an_exposure_is_not_taken_for_the_predictor(user, table):
     table("x,z,months,events\n1,4,10,2\n2,1,30,9\n3,7,5,1\n4,2,20,11\n5,9,8,6\n6,3,12,10\n")
     user.turn_to("Fits")
-    user.click("Add terms")
+    user.add("Tick terms")
     user.choose("Family", "Poisson (counts)")
     user.choose("Exposure", "months")
     user.settle()
-    assert user.find("Explain by").currentText() == "x"
+    assert user.find("Predictor, x").currentText() == "x"
     user.click("Term x")
     for column in ("z", "months"):
-        user.choose("Explain by", column)
+        user.choose("Predictor, x", column)
         assert user.find("Formula").text() == "events ~ offset(log(months)) + z"
 
 
 def test_a_report_from_any_tab_has_the_figure_as_it_was_left_and_explains_the_letters(user, table, tmp_path):
     table(DECAY)
-    user.click("Add a curve")
+    user.click("Add a candidate")
     user.click("Decay to a plateau")
     user.window.activateWindow()
     user.pick("Add variations", "Related curves")
     user.settle()
-    user.click("95% band")
+    user.pick("Options of the figure", "95% band")
     user.turn_to("Worksheet")
     user.paths.append(tmp_path / "report.html")
     user.window.commands.export_report.trigger()
     text = (tmp_path / "report.html").read_text("utf-8")
     assert "Lines show the values" in text and "Shading shows" not in text
-    assert "P is the plateau." in text
+    assert "Plateau is the level that it approaches." in text
 
 
 def test_saved_curves_open_at_their_figure(user, table, tmp_path):
@@ -131,4 +131,4 @@ def test_saved_curves_open_at_their_figure(user, table, tmp_path):
     user.window.commands.save.trigger()
     user.turn_to("Worksheet")
     user.window.files.open(path)
-    assert names(user) == ["A * exp(-k * Time (min))"]
+    assert names(user) == ["A * exp(-k * x)"]

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 from pytest import approx
 
 from core.plots.figure.choice import FigureChoice
@@ -46,7 +46,9 @@ class Shown:
         return QPointF(*self.view.fits.pixel_at(x, y)).toPoint()
 
     def tick(self, name):
-        next(box for box in self.card.findChildren(QCheckBox) if box.accessibleName() == name).click()
+        menu = self.card.findChild(QPushButton).menu()
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if action.text() == name).trigger()
         self.settle()
 
     def accept_offer(self):
@@ -120,7 +122,7 @@ def test_the_saved_figure_is_the_one_in_view(user, tmp_path):
     user.open(fitted(EIGHT, Apart="y ~ x * g", Together="y ~ x"))
     user.turn_to("Fits")
     user.settle()
-    user.find("Log x").click()
+    user.pick("Options of the figure", "Log x")
     user.settle()
     user.paths.append(tmp_path / "figure.svg")
     user.menu("Save the plot…")

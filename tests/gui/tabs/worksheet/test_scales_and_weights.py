@@ -31,4 +31,4 @@ def test_zeros_in_a_count_bring_the_offer_of_its_families(user):
     counts = "x,y\n0,0\n1,0\n2,1\n3,3\n4,2\n5,7\n6,9\n7,20\n"
     user.open(with_common_scale(fitted(counts, Line="y ~ x", Log="log(y + 1) ~ x"), True))
     user.click("Replace them with fits for counts")
-    assert user.read("Verdict").startswith("Linear in x, Poisson has the lower BIC")
+    assert user.read("Verdict").startswith("Linear, Poisson has the lower BIC")

@@ -7,9 +7,9 @@ def test_a_stale_total_is_asked_about_and_left_out_with_one_click(user, tmp_path
     user.paths.append(path)
     user.pick("Add", "Fit to a data file")
     user.settle()
-    user.click("Add terms")
+    user.add("Tick terms")
     user.click("Term x")
-    user.pick("Add variations", "Polynomials")
+    user.pick("Add variations", "Line, quadratic")
     user.click("Go to the four steps")
     assert "possible-total" in [finding.code for finding in user.window.document.findings]
     user.click("Leave out row 6")

@@ -23,7 +23,8 @@ def simulate(key, seed):
     x = np.repeat(x, random.integers(1, 4))
     true = {p.name: p.example * np.exp(random.uniform(-0.3, 0.5)) for p in entry.parameters}
     y = evaluate(tree_of(entry.equation), {"x": x}, true)
-    return x, y + random.normal(size=len(x)) * y.std() * random.choice([0.02, 0.1, 0.3]), true
+    named = {p.word or p.name: true[p.name] for p in entry.parameters}
+    return x, y + random.normal(size=len(x)) * y.std() * random.choice([0.02, 0.1, 0.3]), named
 
 
 def catalogue_problem(key, x, y):

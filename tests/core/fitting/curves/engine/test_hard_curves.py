@@ -65,7 +65,7 @@ def test_a_large_table_is_finished_on_all_its_rows():
         "dose-response-4", x, 1 + 9 / (1 + (x / 2) ** 1.3) + random.normal(size=len(x))
     )
     assert fit_curve(problem).rss == pytest.approx(
-        scipy_rss(problem, {"A": 10, "B": 1, "C": 2, "h": 1.3}), rel=1e-8
+        scipy_rss(problem, {"Bottom": 10, "Top": 1, "EC50": 2, "Hill": 1.3}), rel=1e-8
     )
 
 
