@@ -132,6 +132,11 @@ def without_backquotes(text: str) -> str:
     return TOKEN.sub(lambda token: unquote(token[0]) if token.lastgroup == "backquoted" else token[0], text)
 
 
+def response_in_words(response: str) -> str:
+    """cbind(dead, total - dead) becomes "dead out of total". Any other response stays as it is."""
+    return re.sub(r"^cbind\((.+), (.+) - \1\)$", r"\1 out of \2", response)
+
+
 def quote_text(text: str) -> str:
     """Text as a formula must spell it: on one line, and with no character hidden."""
     escapes = {character: f"\\{letter}" for letter, character in ESCAPED.items() if letter not in "'`"}

@@ -31,7 +31,9 @@ _PREDICTOR_WORDS = re.compile(
 _GROUP_WORDS = re.compile(
     r"(?i)\W*(?:groups?|treatments?|compounds?|drugs?|strains?|genotypes?|conditions?)\b"
 )
-_TOTAL_WORDS = re.compile(r"(?i)^n$|(?<![a-z])(?:totals?|trials|tested|exposed|treated|sown|out of)(?![a-z])")
+_TOTAL_WORDS = re.compile(
+    r"(?i)^n$|(?<![a-z])(?:totals?|trials|tested|examined|scored|exposed|treated|sown|out of)(?![a-z])"
+)
 _OUTCOMES = (["no", "yes"], ["n", "y"], ["false", "true"], ["alive", "dead"], ["fail", "pass"])
 _BOOKKEEPING = re.compile(r"(?i)\W*(?:id|no|row|obs|index|rep|replicate_*|rownames|)\W*")
 

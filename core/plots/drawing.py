@@ -94,10 +94,10 @@ def draw(plot: Plot, width: float, height: float) -> Iterator[Shape]:
         title_lines(each.y.label, end - start + _BETWEEN_PLOTS, _text_width) for each, start, end in spans
     ]
     left = max(1, *map(len, y_titles)) * _LINE_HEIGHT + 10 + max(map(_text_width, ticks), default=0)
-    margin = max(width_of(_end_labels(each, end - start)) for each, start, end in spans)
+    margin = max(width_of(_end_labels(each, width, end - start)) for each, start, end in spans)
     right = width - max(margin, 16)
     for each, start, end in spans:
-        yield from _Panel(each, Box(left, start, right, end)).shapes()
+        yield from _Panel(each, Box(left, start, right, end), width).shapes()
     for number, line in enumerate(x_title, -len(x_title)):
         yield Words(line, ((left + right) / 2, height + (number + 0.5) * _LINE_HEIGHT - 1))
     for title, (_, start, end) in zip(y_titles, spans, strict=True):
@@ -108,8 +108,8 @@ def draw(plot: Plot, width: float, height: float) -> Iterator[Shape]:
 class _Panel:
     """One plot, with its axes on the edges of a box."""
 
-    def __init__(self, plot: Plot, box: Box) -> None:
-        self._plot, self._box = plot, box
+    def __init__(self, plot: Plot, box: Box, whole_width: float) -> None:
+        self._plot, self._box, self._whole_width = plot, box, whole_width
         self._frame = Frame(plot, box.right - box.left, box.bottom - box.top)
 
     def shapes(self) -> Iterator[Shape]:
@@ -170,7 +170,7 @@ class _Panel:
             yield Words(label.text, ((box.left + box.right) / 2, (box.top + box.bottom) / 2), label.ink)
 
     def _end_labels(self) -> Iterator[Shape]:
-        for placed in _end_labels(self._plot, self._frame.height):
+        for placed in _end_labels(self._plot, self._whole_width, self._frame.height):
             label, x, y = placed.label, self._box.right + placed.sample_left, self._box.top + placed.middle
             if isinstance(label.sample, Dash):
                 yield Stroke([(x, y), (x + SAMPLE_LENGTH, y)], label.ink, 1.2, label.sample)
@@ -179,8 +179,8 @@ class _Panel:
             yield Words(label.text, (self._box.right + placed.text_left, y), label.ink, anchor="start")
 
 
-def _end_labels(plot: Plot, height: float) -> list[PlacedEnd]:
-    return place_end_labels(plot, height, _text_width, _LINE_HEIGHT)
+def _end_labels(plot: Plot, width: float, height: float) -> list[PlacedEnd]:
+    return place_end_labels(plot, width, height, _text_width, _LINE_HEIGHT)
 
 
 def _dot(center: Pixel, symbol: Symbol, size: float, ink: Ink, hollow: bool = False) -> Shape:

@@ -42,7 +42,8 @@ SAMPLE_SIZE = 7  # Of a marker.
 SAMPLE_LENGTH = 22  # Of a piece of line.
 _END_GAP = 5
 _END_LETTERS, _MOST_END_LETTERS = 18, 40  # In one line of a label at the right.
-_LEAST_TITLE_LETTERS, _MOST_TITLE_LINES = 10, 3
+_END_SHARE = 0.24  # Of the picture's width, for such a line.
+_LEAST_LETTERS, _MOST_TITLE_LINES = 10, 3
 
 
 @dataclass(frozen=True)
@@ -205,12 +206,14 @@ class PlacedEnd:
 
 
 def place_end_labels(
-    plot: Plot, height: float, text_width: Callable[[str], float], line_height: float
+    plot: Plot, width: float, height: float, text_width: Callable[[str], float], line_height: float
 ) -> list[PlacedEnd]:
     """None overlaps another, and none is left out: those that one column cannot hold go into the next."""
     room = max(int(height // line_height), 1)
+    letters = min(max(int(_END_SHARE * width / text_width("n")), _LEAST_LETTERS), _END_LETTERS)
     labels = [
-        (label, _lines_of(label.text, room)) for label in sorted(plot.end_labels, key=lambda each: -each.y)
+        (label, _lines_of(label.text, letters, room))
+        for label in sorted(plot.end_labels, key=lambda each: -each.y)
     ]
     count = ceil(sum(len(lines) for _, lines in labels) / room)
     columns: list[list[tuple[EndLabel, int, str]]] = [[] for _ in range(count)]
@@ -229,20 +232,20 @@ def place_end_labels(
 
 
 @lru_cache(maxsize=256)
-def _lines_of(name: str, most: int) -> list[str]:
+def _lines_of(name: str, letters: int, most: int) -> list[str]:
     """A long name takes up to `most` lines, which are as short as that allows."""
-    widths = range(_END_LETTERS, _MOST_END_LETTERS)
+    widths = range(max([letters, *map(len, name.split())]), _MOST_END_LETTERS)
     width = next((each for each in widths if len(wrap(name, each)) <= most), _MOST_END_LETTERS)
     return wrap(name, width, max_lines=most, placeholder="…")
 
 
 def title_lines(title: str, room: float, text_width: Callable[[str], float]) -> list[str]:
     """An axis's title, in as few lines as fit its length."""
-    for letters in range(min(len(title), int(room)), _LEAST_TITLE_LETTERS, -1):
+    for letters in range(min(len(title), int(room)), _LEAST_LETTERS, -1):
         lines = wrap(title, letters, max_lines=_MOST_TITLE_LINES, placeholder="…")
         if max(map(text_width, lines), default=0) <= room:
             return lines
-    return wrap(title, _LEAST_TITLE_LETTERS, max_lines=_MOST_TITLE_LINES, placeholder="…")
+    return wrap(title, _LEAST_LETTERS, max_lines=_MOST_TITLE_LINES, placeholder="…")
 
 
 def width_of(placed: Sequence[PlacedEnd]) -> float:

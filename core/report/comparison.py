@@ -46,6 +46,12 @@ _LEAST_SQUARES = (
     "For least squares, *p* counts the coefficients with the intercept, *k* = *p* + 1 adds the error "
     "variance, and −2*ℓ* = *n* [ln 2π + 1 + ln(RSS / *n*)], as in R's BIC()."
 )
+_SOME_UNDETERMINED = Finding(
+    Code.UNDETERMINED,
+    Severity.CAUTION,
+    "The data do not determine every parameter.",
+    "BIC uses the best fit that a curve can approach, and still counts them all.",
+)
 _WITH_BARS = "With known error bars *s*, *k* counts the coefficients, and −2*ℓ* = χ² + Σ ln 2π*s*²."
 _WITH_THETA = "*k* counts the coefficients, the error variance and *θ*. The fits are by maximum likelihood."
 
@@ -74,8 +80,8 @@ def full_report(
             evaluation, student, (_without_backquotes(each, names) for each in (*section, convention))
         )
     featured = featured_fit(evaluation, figure)
-    # The ranking of fits to data has all that the table of candidates would.
-    lists_candidates = not evaluation.ranking or bool(evaluation.sheet.typed_candidates)
+    # The ranking and the parameters of fits to data have all that the table of candidates would.
+    lists_candidates = featured is None or bool(evaluation.sheet.typed_candidates)
     with stage(0, 0.5):
         blocks = [
             *_verdict(evaluation),
@@ -231,30 +237,32 @@ def _all_use(weights: Weights, evaluation: Evaluation) -> bool:
     return all(sheet.weights_of(candidate) == weights for candidate in sheet.data_candidates)
 
 
-def _with_its_candidate(finding: Finding, evaluation: Evaluation) -> Finding:
-    """The window shows a finding beside its model's text. A report has to say which model that is."""
-    if [field for _, field in finding.beside] != ["formula"]:
-        return finding
-    name = short_name(evaluation.sheet.candidate(finding.beside[0][0]).label)
-    if name in finding.problem:
-        return finding
-    return replace(finding, problem=f"For {name}: {finding.problem}")
+def _in_brief(evaluation: Evaluation) -> Iterator[Finding]:
+    """The findings for step 1. The window shows one beside its model, but a report has to name that.
 
-
-def _in_brief(evaluation: Evaluation) -> list[Finding]:
-    """Its findings. One caution stands for all the curves outside the pair with undetermined parameters."""
+    What holds for several models is said once. So is that curves outside the pair are undetermined.
+    """
     pair = evaluation.compared.ids if evaluation.compared else ()
-    others = {
-        finding: evaluation.sheet.candidate(finding.beside[0][0]).label
-        for finding in evaluation.findings
-        if pair and finding.code == Code.UNDETERMINED and finding.beside[0][0] not in pair
-    }
-    if len(others) < 2:
-        return list(evaluation.findings)
-    problem = f"The data do not determine some parameters of {listed(others.values(), len(others))}."
-    remedy = "BIC uses the best fit that each curve can approach, and still counts every parameter."
-    kept = [finding for finding in evaluation.findings if finding not in others]
-    return [*kept, Finding(Code.UNDETERMINED, Severity.CAUTION, problem, remedy)]
+    of_reader = evaluation.table.findings if evaluation.table else ()
+    names: dict[Finding, list[str]] = {}
+    for finding in (each for each in evaluation.findings if each not in evaluation.verdict.cautions):
+        if [field for _, field in finding.beside] != ["formula"]:
+            # How to make the reader try again is nothing to the report's own reader.
+            names[replace(finding, remedy="") if finding in of_reader else finding] = []
+            continue
+        id = finding.beside[0][0]
+        if pair and id not in pair and finding.code == Code.UNDETERMINED:
+            finding = _SOME_UNDETERMINED
+        names.setdefault(replace(finding, beside=()), []).append(
+            short_name(evaluation.sheet.candidate(id).label)
+        )
+    for finding, own in names.items():
+        is_named = all(name in finding.problem for name in own)
+        yield (
+            finding
+            if is_named
+            else replace(finding, problem=f"For {listed(own, len(own))}: {finding.problem}")
+        )
 
 
 def _without_backquotes(block: Block, names: Sequence[str]) -> Block:
@@ -283,12 +291,7 @@ def _steps(evaluation: Evaluation) -> Iterator[Block]:
         if step.facts:
             yield Paragraph(joined([styled("Checked:" if number == 0 else "", Style.BOLD), *step.facts]))
         if number == 0:
-            # How to make the reader try again is nothing to the report's own reader.
-            of_reader = evaluation.table.findings if evaluation.table else ()
-            for finding in _in_brief(evaluation):
-                if finding not in evaluation.verdict.cautions:
-                    shown = replace(finding, remedy="") if finding in of_reader else finding
-                    yield finding_paragraph(_with_its_candidate(shown, evaluation))
+            yield from map(finding_paragraph, _in_brief(evaluation))
         if step.lines:
             yield Equations(step.lines)
         if step.reading and number > 1:

@@ -7,6 +7,7 @@ from core.comparison.evaluation import Evaluation
 from core.fitting.audit import audit_of
 from core.fitting.fit import Fit
 from core.fitting.typed import MEASURE_SYMBOLS
+from core.formula.syntax import response_in_words
 from core.text.digits import plain, show, signed
 from core.text.phrases import counted, listed, short_name
 from core.worksheet.candidates import Statement
@@ -29,7 +30,7 @@ def conclusion(evaluation: Evaluation) -> str:
     terms = ", the sum of the fit term and the penalty" if pair.is_split else ""
     form = audit_of(evaluation.sheet).form
     is_converted = form is not BicForm.STANDARD and any(fit.measure.is_criterion for fit in evaluation.fits)
-    explained = footing.common_column(evaluation.fits) or pair.simpler.response
+    explained = footing.common_column(evaluation.fits) or response_in_words(pair.simpler.response)
     response = f" of {explained}" if explained else ""
     extras = listed(f"the {extra.name}" for extra in evaluation.fits[0].extra_parameters)
     variance = (

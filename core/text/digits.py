@@ -41,7 +41,7 @@ def show(value: Number, signed: bool = False) -> str:
         # Written out, a large rounded number would end in zeros that are not its digits.
         longest = 15 if int(value.as_tuple().exponent) > 0 else 21
         text = (
-            f"{value:f}" if not value or -7 < value.adjusted() < longest else f"{value:e}".replace("e+", "e")
+            f"{value:f}" if not value or -6 < value.adjusted() < longest else f"{value:e}".replace("e+", "e")
         )
     return ("+" if signed and value > 0 else "") + text.replace("-", "−")
 

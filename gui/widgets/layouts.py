@@ -138,11 +138,16 @@ def keep_room_for_bar(area: QScrollArea) -> None:
     bar.rangeChanged.connect(lambda low, high: bar.setEnabled(high > low))
 
 
-def side_by_side(left: QWidget, right: QWidget, shares: tuple[int, int] = (1, 1)) -> QBoxLayout:
+def divided(first: QWidget, second: QWidget, way: Qt.Orientation = Qt.Orientation.Horizontal) -> QSplitter:
     """Two widgets with a divider that the user can drag."""
-    splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-    splitter.addWidget(left)
-    splitter.addWidget(right)
+    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=10)
+    splitter.addWidget(first)
+    splitter.addWidget(second)
+    return splitter
+
+
+def side_by_side(left: QWidget, right: QWidget, shares: tuple[int, int] = (1, 1)) -> QBoxLayout:
+    splitter = divided(left, right)
     splitter.setSizes([10_000 * share for share in shares])
     return row(splitter)
 

@@ -126,7 +126,9 @@ class PlotView(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def placed_end_labels(self) -> list[PlacedEnd]:
         metrics = self.fontMetrics()
         height = self.height() - _TOP - _BOTTOM - self._x_axis_height()
-        return place_end_labels(self.shown, height, metrics.horizontalAdvance, metrics.height() - 2)
+        return place_end_labels(
+            self.shown, self.width(), height, metrics.horizontalAdvance, metrics.height() - 2
+        )
 
     def pixel_at(self, x: float, y: float) -> Pixel:
         """Where a position along the axes lies in this widget."""

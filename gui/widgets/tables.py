@@ -154,6 +154,7 @@ class GridView(CopyingView):
         self.horizontalHeader().setHighlightSections(False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._is_wider = False
+        self.full_width = 0  # At which nothing would wrap.
 
     @property
     def grid(self) -> Grid:
@@ -213,10 +214,14 @@ class GridView(CopyingView):
             return widest * 9 // 8 if _is_best(cell) else widest  # Bold is wider.
 
         def least_width(cell: Cell) -> int:
-            """Words can wrap, but numbers cannot."""
+            """Words wrap before numbers do."""
             return (
                 width(cell) if isinstance(cell, Amount | NumberText) else min(width(cell), _NARROWEST * digit)
             )
+
+        def word_width(cell: Cell) -> int:
+            words = str(cell).replace(" to ", "\u00a0to ").split(" ")
+            return width(cell) if isinstance(cell, Amount) else min(max(map(width, words)), least_width(cell))
 
         def widths_under(
             headings: Iterable[Sequence[str]], padding: int, measure: Callable[[Cell], int]
@@ -232,7 +237,7 @@ class GridView(CopyingView):
         bar = self.verticalScrollBar().sizeHint().width() if is_taller else 0
         room = self.width() - 2 * self.frameWidth() - bar
         widths = widths_under(([heading] for heading in grid.header), _PADDING, width)
-        folds = sum(widths) > room
+        folds, self.full_width = sum(widths) > room, sum(widths) + 2 * self.frameWidth()
         if folds != self._model.folds_headings:
             self._model.folds_headings = folds
             self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(len(widths) - 1, 0))
@@ -240,6 +245,8 @@ class GridView(CopyingView):
         if folds:
             headings = list(map(_folded, grid.header))
             widths, least = (widths_under(headings, _TIGHT_PADDING, each) for each in (width, least_width))
+            if sum(least) > room:
+                widths, least = least, widths_under(headings, _TIGHT_PADDING, word_width)
             spare = sum(widths) - sum(least)
             share = min(max(sum(widths) - room, 0) / spare, 1) if spare else 0
             widths = [each - ceil(share * (each - low)) for each, low in zip(widths, least, strict=True)]

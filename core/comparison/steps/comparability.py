@@ -25,6 +25,7 @@ from core.comparison.steps.reported import check_methods, columns_notes
 from core.comparison.steps.step import Step
 from core.fitting.audit import audit_of
 from core.fitting.fit import Fit
+from core.formula.syntax import response_in_words
 from core.text.digits import show
 from core.text.phrases import clipped, listed, uncapitalized
 from core.text.styled import Text, say, styled
@@ -213,7 +214,7 @@ def _checked(fits: Sequence[Fit], printouts: Printouts, same_response: bool) -> 
     names = {response_key(fit.response) for fit in fits}
     facts = []
     if same_response and len(names) == 1 and fits[0].response:
-        facts.append(say("{} explain {}.", everyone, fits[0].response))
+        facts.append(say("{} explain {}.", everyone, response_in_words(fits[0].response)))
     elif same_response and (column := common_column(fits)):
         facts.append(say("{} explain {}, or a transform of it that can be undone.", everyone, column))
     if all(fit.from_data for fit in fits) and any(fit.glm_family for fit in fits):

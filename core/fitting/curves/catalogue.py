@@ -124,9 +124,19 @@ CATALOGUE = (
                 "A", "the response at a dose of 0, or at a high dose if the steepness is negative", 1
             ),
             ParameterMeaning("B", "the response at the other end", 10),
-            ParameterMeaning("C", "a dose near the bend; it is the EC50 only if s is 1", 0.3, positive=True),
+            ParameterMeaning(
+                "C", "a dose near the bend; it is the EC50 only if the curve is symmetric", 0.3, positive=True
+            ),
             ParameterMeaning("h", "the steepness", 3, _CORNER, _CORNER, word="Hill"),
-            ParameterMeaning("s", "the asymmetry; 1 means none", 0.25, _LOPSIDED, _LOPSIDED, positive=True),
+            ParameterMeaning(
+                "s",
+                "1 if the curve is symmetric",
+                0.25,
+                _LOPSIDED,
+                _LOPSIDED,
+                positive=True,
+                word="Asymmetry",
+            ),
         ),
         _DOSES,
         example_log_x=True,

@@ -170,7 +170,7 @@ class FigureView(QWidget):
         super().__init__()
         self.figure: FitFigure | None = None
         self.pointed: Spot | None = None
-        self.fits, self.residuals = _RingedPlot("Data and fits", 120), _RingedPlot("Residuals", 98)
+        self.fits, self.residuals = _RingedPlot("Data and fits", 120), _RingedPlot("Residuals", 104)
         self.fits.share_margins(self.residuals)
         lower_share = round(100 * BENEATH_SHARE) + 7  # It also holds the labels of the x axis.
         self.setLayout(column((self.fits, 100 - lower_share), (self.residuals, lower_share), spacing=0))

@@ -20,7 +20,7 @@ from gui.widgets.tables import LEFT, RIGHT, DataRole, FlatModel, Index
 from gui.widgets.theme import theme
 
 _SHOW, _NAME, _K, _ABOVE, _ALLOWED = range(5)
-_HEADINGS = ("", "Name (tick to draw)", "k", "BIC above\nthe lowest")
+_HEADINGS = ("", "Name", "k", "BIC above\nthe lowest")
 _BAR_OPACITY = 0.3  # The bar lies over its figure.
 
 
@@ -50,6 +50,8 @@ class _Lines(FlatModel):
             return Qt.CheckState.Checked if line.id in self.ticked else Qt.CheckState.Unchecked
         if role == DataRole.AccessibleTextRole and place == _SHOW:
             return f"Show {line.name}"
+        if role == DataRole.ToolTipRole and place == _SHOW:
+            return "Draws it in the figure."
         if role == DataRole.ToolTipRole:
             return as_tooltip(line.name, line.problem or line.caution)
         if role == DataRole.TextAlignmentRole:

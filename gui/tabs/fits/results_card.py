@@ -27,6 +27,7 @@ from gui.widgets.layouts import STRETCH, Card, column, reveal, row, scrolling
 from gui.widgets.notices import Notice
 from gui.widgets.tables import GridView, copy_grid
 
+_AROUND_TABLE = 36  # Pixels, for the card's margins and a scroll bar.
 _MOST_LETTERS = 2_000  # Of the remarks, and of an equation.
 # With no more parameters and groups than these, the table of them all has room for the intervals.
 _FEW_PARAMETERS, _FEW_GROUPS = 2, 8
@@ -34,6 +35,7 @@ _FEW_PARAMETERS, _FEW_GROUPS = 2, 8
 
 class ResultsCard(Card):
     marked = Signal()  # The figure has other values to show.
+    filled = Signal()  # It shows other tables, which may need another width.
 
     def __init__(self, document: Document) -> None:
         self._bar = tab_bar("Results", "Parameters", "Read off")
@@ -64,12 +66,20 @@ class ResultsCard(Card):
         self._document, self._has_fit = document, False
         self._bar.currentChanged.connect(self._turn)
         self._read_off.marked.connect(self.marked)
+        self._read_off.marked.connect(self.filled)
+        self._parameters.filled.connect(self.filled)
         self._read_off.offer.clicked.connect(lambda: self._bar.setCurrentIndex(1))
         document.opened.connect(lambda: self._bar.setCurrentIndex(0))
 
     @property
     def marks(self) -> tuple[ShownValue, ...]:
         return self._read_off.marks if self._is_reading_off else ()
+
+    @property
+    def wanted_width(self) -> int:
+        """At which none of its tables would wrap."""
+        widths = (table.full_width for table in self.findChildren(GridView) if table.isVisibleTo(self))
+        return max(widths, default=0) + _AROUND_TABLE
 
     @property
     def _is_reading_off(self) -> bool:
@@ -107,6 +117,7 @@ class ResultsCard(Card):
         if self._is_reading_off:
             self._read_off.entry.setFocus()
         self.marked.emit()
+        self.filled.emit()
 
     def _arrange(self) -> None:
         reveal((self._parameters, self._more), self._has_fit and not self._is_reading_off)
@@ -130,6 +141,8 @@ def _worked(fit: Fit, model: FittedModel, table: Table, with_intervals: bool) ->
 
 class _ParametersView(QWidget):
     """The estimates come at once, and their intervals when they have been worked out."""
+
+    filled = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -215,6 +228,7 @@ class _ParametersView(QWidget):
             self._groups.show_grid(tables.overview(with_intervals=has_room))
         self._shared.show_grid(shared := tables.shared(self._with_errors))
         reveal(self._shared, bool(shared.rows))
+        self.filled.emit()
 
     def _show_equation(self) -> None:
         text = self._worked.equations.get(self._group.value, "") if self._worked else ""

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.model_editing import adding
 from core.model_editing.adding import OfferedShape, why_no_curve
@@ -42,16 +42,18 @@ from gui.tabs.fits.ranked_list import RankedList
 from gui.tabs.fits.results_card import ResultsCard
 from gui.widgets.buttons import MenuEntry, button, pop_up_menu
 from gui.widgets.fields import Choice
-from gui.widgets.label import Label
+from gui.widgets.label import Label, as_tooltip
 from gui.widgets.layouts import (
     STRETCH,
     CappedArea,
     Card,
     column,
+    divided,
     in_grid,
     panel,
     reveal,
     row,
+    scrolling,
     set_tone,
     settle_layouts,
     side_by_side,
@@ -60,7 +62,11 @@ from gui.widgets.layouts import (
 _NO_CANDIDATE = "No candidates yet. “Add” shows the shapes to choose from."
 _GAP = 8
 _TICKED_AT_FIRST = 3  # The best few. With groups, each is several lines, so then only the best is.
-_HEADLINE_SHARE = 0.42  # The most of the tab's height that the verdict and its cautions take.
+_TOP_SHARE = 0.36  # The most of the tab's height that the verdict and its cautions take.
+_RESULTS_SHARES = 0.35, 0.48  # Of the width that they share with the figure: the least, and the most unasked.
+# In heights of a line of text: the least width of the left column, and what the results leave the figure.
+_LEFT_LINES, _FIGURE_LINES = 15, 28
+_PAGE_LINES = 28  # In a window that is lower, the whole tab scrolls, so that the figure stays legible.
 _LIST_SHARE = 0.58  # The most that the list takes, unasked, of the height that it shares with the editor.
 
 
@@ -96,14 +102,18 @@ class FitsTab(QWidget):
         self._no_candidate.setContentsMargins(6, 6, 6, 0)
         for card in (candidates, self._editor):  # Their contents must not move the border between them.
             card.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._divider = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=_GAP)
-        self._divider.addWidget(candidates)
-        self._divider.addWidget(self._editor)
+        self._divider = divided(candidates, self._editor, Qt.Orientation.Vertical)
         self._divided_for: object = None  # What the list last got its height for. Dragging keeps it.
         left = panel(column(self._roles_card, (self._divider, 1), spacing=_GAP))
-        beneath = side_by_side(self._figure_place, self._results, (16, 9))
-        right = panel(column(CappedArea(self._headline, _HEADLINE_SHARE), (beneath, 1), spacing=_GAP))
-        self.setLayout(side_by_side(left, right, (35, 100)))
+        left.setMinimumWidth(_LEFT_LINES * self.fontMetrics().height())
+        self._beneath = divided(self._figure_place, self._results)
+        self._is_dragged = False
+        self._beneath.splitterMoved.connect(lambda: setattr(self, "_is_dragged", True))
+        right = panel(column(CappedArea(self._headline, _TOP_SHARE), (self._beneath, 1), spacing=_GAP))
+        page = panel(side_by_side(left, right, (35, 100)))
+        page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        page.setMinimumHeight(_PAGE_LINES * self.fontMetrics().height())
+        self.setLayout(column(scrolling((page, 1))))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
 
         self._list.picked.connect(self._pick)
@@ -113,6 +123,7 @@ class FitsTab(QWidget):
         self._list.left.connect(self.refresh)
         self._headline.checks.picked.connect(self._redraw)
         self._results.marked.connect(self._draw)
+        self._results.filled.connect(self._widen_results)
         document.opened.connect(self._forget)
 
     def in_view(self) -> InView:
@@ -159,7 +170,17 @@ class FitsTab(QWidget):
         self._divide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        settle_layouts()
         self._divide()
+        self._widen_results()
+
+    def _widen_results(self) -> None:
+        whole = self._beneath.width() - self._beneath.handleWidth()
+        least, most = (round(share * whole) for share in _RESULTS_SHARES)
+        spare = whole - _FIGURE_LINES * self.fontMetrics().height()
+        width = max(min(self._results.wanted_width, most, spare), least)
+        if not self._is_dragged and width != self._results.width():
+            self._beneath.setSizes([whole - width, width])
 
     def _divide(self) -> None:
         """Gives the list the height that its lines need. Typing in the editor never moves the divider."""
@@ -167,7 +188,7 @@ class FitsTab(QWidget):
         if reason != self._divided_for and self.isVisible():
             self._divided_for = None if self._document.view.evaluation.data is None else reason
             settle_layouts()
-            whole, sizes = self._divider.height() - _GAP, self._divider.sizes()
+            whole, sizes = sum(self._divider.sizes()), self._divider.sizes()
             needed = sizes[0] - self._list.height() + self._list.full_height + self.fontMetrics().height()
             upper = min(needed, round(_LIST_SHARE * whole))
             self._divider.setSizes([upper, whole - upper])
@@ -321,6 +342,8 @@ class _RolesCard(Card):
         self._response.offer([(name, name) for name in possible_responses(table)], roles.response)
         self._predictor.offer([(name, name) for name in predictors], roles.predictor)
         self._group.offer([("", "None"), *((name, name) for name in groups)], roles.group)
+        for choice in (self._response, self._predictor, self._group):  # A list can be too narrow for a name.
+            choice.setToolTip(as_tooltip(choice.currentText()))
         self._rows.say(rows_sentence(self._document.view))
         current = self._document.sheet.errors
         possible = possible_errors(current, table, roles, self._document.view.verdict.checks)

@@ -159,7 +159,7 @@ def test_a_typed_rss_is_exact_with_a_caution():
 def test_a_tie_has_no_winner_and_a_tiny_difference_is_not_zero():
     assert evaluate(typed(("A", 30, 3, 80), ("B", 30, 3, "80.0"))).verdict.headline == "A and B tie"
     tiny = evaluate(typed(("A", 30, 3, "80.00001"), ("B", 30, 3, "80.00000")))  # 30 × 1.25e-7
-    assert tiny.verdict.headline == "B has the lower BIC, by 0.0000037"
+    assert tiny.verdict.headline == "B has the lower BIC, by 3.7e−6"
 
 
 @pytest.mark.parametrize(

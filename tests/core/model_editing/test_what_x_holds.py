@@ -125,7 +125,7 @@ def test_a_typed_curve_that_takes_logarithms_as_doses_gets_a_remedy_that_works()
     (caution,) = (each for each in findings if each.code is Code.LOG_DOSE)
     assert caution.severity is Severity.CAUTION
     dose = caution.remedy.partition("or write ")[2].removesuffix(" in its place.")
-    assert estimates(with_curves(DOSES, text.format(dose)))["Hill"] == pytest.approx(SLOPE, rel=1e-4)
+    assert estimates(with_curves(DOSES, text.format(dose)))["h"] == pytest.approx(SLOPE, rel=1e-4)
 
 
 def test_another_table_brings_its_own_scale_unless_it_looks_like_the_last():

@@ -91,8 +91,8 @@ def test_the_worksheet_reopens_without_its_data_file_and_reloads_a_changed_one(u
     user.press("F5")
     user.settle()
     assert [(fit.name, fit.n) for fit in user.window.document.view.evaluation.fits] == [
-        ("Straight line in conc", 9),
-        ("Quadratic in conc", 9),
+        ("Line", 9),
+        ("Quadratic", 9),
         ("Cubic", 9),
     ]
 

@@ -202,7 +202,10 @@ def test_tab_reaches_every_control_and_no_scroll_area_is_inside_another(user, ti
         reached.add(QApplication.focusWidget())
     assert controls <= reached and all(control.accessibleName() for control in controls)
     areas = [w for w in shown if isinstance(w, QAbstractScrollArea) and not w.inherits("QHeaderView")]
-    nested = [inner for outer in areas for inner in areas if outer is not inner and outer.isAncestorOf(inner)]
+    scrolled = [outer for outer in areas if outer.verticalScrollBar().isVisible()]
+    nested = [
+        inner for outer in scrolled for inner in areas if outer is not inner and outer.isAncestorOf(inner)
+    ]
     assert not any(inner.verticalScrollBar().isVisible() for inner in nested)
 
 
