@@ -66,7 +66,6 @@ class ResultsCard(Card):
         self._document, self._has_fit = document, False
         self._bar.currentChanged.connect(self._turn)
         self._read_off.marked.connect(self.marked)
-        self._read_off.marked.connect(self.filled)
         self._parameters.filled.connect(self.filled)
         self._read_off.offer.clicked.connect(lambda: self._bar.setCurrentIndex(1))
         document.opened.connect(lambda: self._bar.setCurrentIndex(0))
@@ -77,8 +76,10 @@ class ResultsCard(Card):
 
     @property
     def wanted_width(self) -> int:
-        """At which none of its tables would wrap."""
-        widths = (table.full_width for table in self.findChildren(GridView) if table.isVisibleTo(self))
+        """At which no table of parameters would wrap. Reading off never moves the field that is typed in."""
+        widths = (
+            table.full_width for table in self._parameters.findChildren(GridView) if not table.isHidden()
+        )
         return max(widths, default=0) + _AROUND_TABLE
 
     @property
@@ -117,7 +118,6 @@ class ResultsCard(Card):
         if self._is_reading_off:
             self._read_off.entry.setFocus()
         self.marked.emit()
-        self.filled.emit()
 
     def _arrange(self) -> None:
         reveal((self._parameters, self._more), self._has_fit and not self._is_reading_off)

@@ -66,7 +66,7 @@ _TOP_SHARE = 0.36  # The most of the tab's height that the verdict and its cauti
 _RESULTS_SHARES = 0.35, 0.48  # Of the width that they share with the figure: the least, and the most unasked.
 # In heights of a line of text: the least width of the left column, and what the results leave the figure.
 _LEFT_LINES, _FIGURE_LINES = 15, 28
-_PAGE_LINES = 28  # In a window that is lower, the whole tab scrolls, so that the figure stays legible.
+_PAGE_LINES = 27  # In a window that is lower, the whole tab scrolls, so that the figure stays legible.
 _LIST_SHARE = 0.58  # The most that the list takes, unasked, of the height that it shares with the editor.
 
 
