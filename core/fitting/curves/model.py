@@ -10,7 +10,7 @@ from core.base.findings import Finding
 from core.fitting.covariance import Tangent
 from core.fitting.curves import words
 from core.fitting.curves.engine import solver
-from core.fitting.curves.engine.intervals import profile_interval
+from core.fitting.curves.engine.intervals import profile_intervals
 from core.fitting.curves.engine.problem import CurveProblem
 from core.fitting.curves.special_case import holds_formula, is_special_case
 from core.fitting.curves.specification import CurveSpecification, curve_sentence, parameter_meanings
@@ -86,16 +86,12 @@ class CurveModel:
         )
 
     def intervals(self) -> tuple[Interval, ...]:
-        """Profile intervals. Those that are done are kept, even if the rest are cancelled."""
-        estimates, done = self.solution.estimates, self._intervals
-        for estimate in estimates:
-            if estimate.index not in done:
-                done[estimate.index] = Interval(*profile_interval(self.solution, estimate))
-        return tuple(done[estimate.index] for estimate in estimates)
+        """Profile intervals."""
+        return self._intervals
 
     @cached_property
-    def _intervals(self) -> dict[int, Interval]:
-        return {}
+    def _intervals(self) -> tuple[Interval, ...]:
+        return tuple(Interval(*ends) for ends in profile_intervals(self.solution))
 
     def equations(self, digits: int | None) -> tuple[FittedEquation, ...]:
         return words.fitted_equations(self.specification, self.factors, self.solution, digits)

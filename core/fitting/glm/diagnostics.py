@@ -53,7 +53,7 @@ def overdispersion(fit: GlmSolution) -> Overdispersion | None:
     if not telling.any():
         return None
     is_other = ~telling[groups]
-    others = fit.columns.times(fit.spread(), positions[is_other])
+    others = fit.columns.times(fit.spread, positions[is_other])
     their_leverage = row_variances[is_other] @ np.vecdot(others, others)
     freedom = float(telling.sum() - (len(span.kept) - their_leverage))
     if freedom < 1:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -72,6 +73,7 @@ class GlmSolution:
     def etas(self, positions: Indices) -> Floats:
         return self.columns.times(self.coefficients, positions) + self.outcomes.offset[positions]
 
+    @cached_property
     def spread(self) -> Floats:
         """S, where S Sᵀ is the covariance of the coefficients. True of combinations that do not run away."""
         positions, span = self.finite_part

@@ -135,10 +135,7 @@ class GlmModel:
             return self.solution.asked.mean(etas)
 
     def band(self, cells: Cells) -> Band:
-        spread = self._memory.recall("spread", self.solution.spread)
-        band = predictions(
-            self.solution, filled(self.design.columns, cells), self._offset(cells), spread=spread
-        )
+        band = predictions(self.solution, filled(self.design.columns, cells), self._offset(cells))
         return Band(band.low, band.high)
 
     def residuals(self) -> Floats:

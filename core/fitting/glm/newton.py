@@ -143,6 +143,20 @@ def is_flat(curvatures: Floats) -> Mask:
     return flat
 
 
+def losses_and_scores(rows: Coordinates, distribution: Distribution, points: Floats) -> tuple[Floats, Floats]:
+    """For each point. Without the curvature, thousands of points can be taken in one pass over the rows."""
+    losses, scores = np.zeros(len(points)), np.zeros(points.shape)
+    for place, block in rows.blocks():
+        seen, size = rows.outcomes.at(place), max(_STACK_CELLS // block.shape[1], 1)
+        values = points @ block + seen.offset
+        for some in (slice(start, start + size) for start in range(0, len(points), size)):
+            terms = distribution.terms(values[some], seen)
+            losses[some] += terms.loss.sum(axis=1)
+            values[some] = terms.score
+        scores += values @ block.T
+    return losses, scores
+
+
 def _losses(rows: Coordinates, stack: FitStack, points: Floats) -> Floats:
     losses = stack.distribution.terms(rows.etas(points), rows.outcomes).loss
     return np.asarray(np.nan_to_num(stack.counted(losses).sum(axis=1), nan=np.inf))

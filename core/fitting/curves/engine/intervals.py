@@ -2,29 +2,44 @@
 
 The profile of a coefficient is the lowest RSS with it held at each value. The interval holds the values at
 which τ = √(profile − RSS) / s stays under Student's t. For a linear model τ is a straight line, and that is
-the usual t interval. Each end is found by stepping outward until τ passes t, and then by Brent's method.
+the usual t interval. Most ends come from `quick_intervals`. Any other is found by stepping outward
+until τ passes t, and then by Brent's method.
 
 The refits follow one branch of local minima. So at each crossing, the search is run afresh for a lower one.
 If τ levels off below t, the end is open. If overflow or rounding stops the profile first, it is not found.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from core.fitting.curves.engine.groups import are_independent, groupings, one_level
 from core.fitting.curves.engine.identifiability import Determination
-from core.fitting.curves.engine.least_squares import LARGEST, REFIT, Trials, minimize, precise_rss, score
-from core.fitting.curves.engine.search import search
+from core.fitting.curves.engine.least_squares import (
+    LARGEST,
+    REFIT,
+    StoppingRule,
+    Trials,
+    minimize,
+    precise_rss,
+    score,
+)
+from core.fitting.curves.engine.quick_intervals import quick_ends
+from core.fitting.curves.engine.search import rough_search
 from core.fitting.curves.engine.solver import CurveEstimate, CurveSolution
-from core.fitting.curves.engine.symmetry import phase_turns
+from core.fitting.curves.engine.symmetry import has_symmetries, phase_turns
 from core.formula.cells import Floats
 
-_MOST_STEPS = 150
+_MOST_REFITS = 70  # For one end. A smooth profile needs about 6, and one that levels off about 15.
 _SAFE_STEP = 0.5  # A refit can be trusted to follow its branch this far.
 _FIRST_KNOT_STEP = 0.02  # The profile of a knot has a corner at every row.
-# After this many changes of branch, the search for an end is given up.
-_MOST_BRANCHES = 10
+# After this many changes of branch, the profile is taken to be creeping along the edge of overflow.
+_MOST_BRANCHES = 3
+_MOST_NARROWINGS = 24  # Of a crossing. A smooth profile needs about 4, and more only place a jump in it.
+_JUMP = 0.01  # In τ / t, just outside a crossing.
+_PROFILE = StoppingRule(steps=40, least_gain=1e-9, least_catching_up=1e-2)
 _MOST_ROWS_TO_SEARCH = 500
 # A profile is followed this many natural logarithms past the usual values, and farther if it still rises.
 _FAR = 25.0
@@ -36,12 +51,16 @@ _EQUAL = 1e-6
 _APART = 0.002  # In standard errors. Equal fits of one minimum are far closer.
 
 
-def profile_interval(solution: CurveSolution, estimate: CurveEstimate) -> tuple[float | None, float | None]:
-    """The low and the high end. It is None if it is never reached, and NaN if it could not be found."""
-    found = estimate.determination
-    low = None if found is Determination.RUNS_DOWN else _end(solution, estimate, -1)
-    high = None if found is Determination.RUNS_UP else _end(solution, estimate, 1)
-    return low, high
+def profile_intervals(solution: CurveSolution) -> Iterator[tuple[float | None, float | None]]:
+    """For each estimate in turn. An end is None if it is never reached, and NaN if it could not be found."""
+    quick = quick_ends(solution) if solution.residual_df > 0 else np.full((len(solution.values), 2), np.nan)
+    for estimate in solution.estimates:
+        (low, high), found = quick[estimate.index].tolist(), estimate.determination
+        if math.isnan(low):
+            low = None if found is Determination.RUNS_DOWN else _end(solution, estimate, -1)
+        if math.isnan(high):
+            high = None if found is Determination.RUNS_UP else _end(solution, estimate, 1)
+        yield low, high
 
 
 def bound_to_quote(solution: CurveSolution, estimate: CurveEstimate) -> float | None:
@@ -60,7 +79,7 @@ def _end(solution: CurveSolution, estimate: CurveEstimate, direction: int) -> fl
         <= 1e-10 * solution.rows.y_length
     ):
         return estimate.value
-    end = _Profile(solution, estimate).end(direction)
+    end = _Profile(*_own_problem(solution, estimate)).end(direction)
     if estimate.step is None or end is None or math.isnan(end):
         return end
     # A step fits equally well anywhere between two rows, so its range ends at a row.
@@ -68,6 +87,18 @@ def _end(solution: CurveSolution, estimate: CurveEstimate, direction: int) -> fl
     if solution.rows.is_jump[estimate.index]:
         end = float(places[np.abs(places - end).argmin()])
     return max(end, estimate.step.high) if direction > 0 else min(end, estimate.step.low)
+
+
+def _own_problem(solution: CurveSolution, estimate: CurveEstimate) -> tuple[CurveSolution, CurveEstimate]:
+    """If the levels share nothing, only the estimate's own level has to be refitted. σ stays that of all."""
+    rows = solution.rows
+    if estimate.level is None or not are_independent(rows) or rows.has_joined_errors:
+        return solution, estimate
+    small, own = one_level(rows, solution.values, rows.form.names, estimate.level)
+    minima = score(small, solution.minima.values[:, own])
+    noises, rss = tuple(solution.noises[index] for index in own), precise_rss(small, minima.values[0])
+    part = replace(solution, rows=small, minima=minima, rss=rss, noises=noises)
+    return part, replace(estimate, index=own.index(estimate.index))
 
 
 class _Profile:
@@ -84,6 +115,7 @@ class _Profile:
         self._least = float(solution.minima.scores[0])
         self._allowed_rise = (noise.sigma * self._t) ** 2
         self._inside: dict[float, Trials] = {}  # The refits within the interval, by place.
+        self._refits = 0
         error = self._error = estimate.standard_error or math.inf
         among_nonlinear = self._index - rows.linear_count
         self._turn = phase_turns(rows, solution.values)[self._index]
@@ -112,7 +144,8 @@ class _Profile:
 
     def _refit(self, place: float, starts: Floats) -> Trials:
         starts = np.where(self._held, self._value(place), starts[: self._most_starts])
-        found = minimize(self._rows, starts, REFIT, self._held).best_first()
+        found = minimize(self._rows, starts, _PROFILE, self._held).best_first()
+        self._refits += 1
         if self._excess(found) < 0:
             self._inside[place] = found
         return found
@@ -129,7 +162,7 @@ class _Profile:
         far = direction * (max(direction * place, direction * self._place(self._usual)) + _FAR)
         nearer = min if direction > 0 else max
         branches = 0
-        for _ in range(_MOST_STEPS):
+        while self._refits < _MOST_REFITS and branches <= _MOST_BRANCHES:
             if self._turn:
                 if abs(self._value(place) - self._center) > self._turn:
                     return None  # Every phase fits.
@@ -155,12 +188,12 @@ class _Profile:
                 onward = self._other_branch(ahead, there, direction)
                 if onward is None:
                     return self._reported(ahead, there, direction)
-                if (branches := branches + 1) > _MOST_BRANCHES:
-                    return math.nan
+                branches += 1
                 ahead, there = onward
                 inside = there
             before, inside, place, step = inside, there, ahead, step * 2
-        return None if self._levels_off(direction) else math.nan
+        is_far = abs(place - self._place(self._best)) > _SAFE_STEP
+        return None if is_far and self._levels_off(direction) else math.nan
 
     def _levels_off(self, direction: int) -> bool:
         """Whether the profile, as far as it can be trusted, is on course to stay within the interval."""
@@ -207,7 +240,7 @@ class _Profile:
             found = self._excess(tried[at])
             return 0.0 if abs(found) < 1e-5 else found
 
-        brentq(excess, place, ahead, xtol=1e-6 * abs(ahead - place), disp=False)
+        brentq(excess, place, ahead, xtol=1e-6 * abs(ahead - place), maxiter=_MOST_NARROWINGS, disp=False)
         # Where the profile jumps, this is the side that lies outside.
         end = min((at for at in tried if excess(at) >= 0), key=lambda at: abs(at - place))
         return end, tried[end]
@@ -246,16 +279,21 @@ class _Profile:
         return float((solution.rows.upper if direction > 0 else solution.rows.lower)[index])
 
     def _search_afresh(self, place: float, there: Trials) -> Trials:
-        """The whole search again with the coefficient fixed, where that is quick."""
-        rows = self._rows
+        """A search again with the coefficient fixed, where that is quick. With groups, of its level only."""
+        rows, held, starts = self._rows, self._rows.owners[self._index], there.values[:1].copy()
+        own = list(range(len(rows.owners)))
+        if held.name in rows.groups:
+            names = next(names for names in groupings(rows) if held.name in names)
+            rows, own = one_level(rows, starts[0], names, self._index - rows.indices[held.name].start)
         if rows.groups or len(rows) > _MOST_ROWS_TO_SEARCH:
             return there if self._most_starts == 1 else self._refit(place, self._solution.minima.values)
-        held = rows.owners[self._index]
-        fixed = replace(held, fixed=self._value(place))
-        rest = rows.with_parameters(fixed if p is held else p for p in rows.parameters)
-        indices = [rows.indices[name].start for name in rest.form.names]
-        found = search(rest, there.values[:1, indices])
-        starts = there.values[:1].copy()
+        fixed = (replace(p, fixed=self._value(place)) if p.name == held.name else p for p in rows.parameters)
+        rest = rows.with_parameters(fixed)
+        indices = [own[rows.indices[name].start] for name in rest.form.names]
+        # A profile that jumps has lost its branch, and a coefficient with no clear error may have several.
+        is_plain = self._excess(there) < _JUMP and self._first_step < _SAFE_STEP
+        has_many_minima = rows.form.is_search or has_symmetries(rows.form)
+        found = rough_search(rest, starts[:, indices], iterates=has_many_minima or not is_plain)
         if len(found.scores):
             starts[0, indices] = found.values[0]
         return self._refit(place, starts)

@@ -84,22 +84,37 @@ def score(rows: CurveRows, values: Floats) -> Trials:
     parts = []
     for batch in _batches(rows, len(values)):
         check_cancel()
-        parts.append(_Projection(rows, values[batch], np.zeros(values[batch].shape, dtype=bool)))
+        parts.append(
+            _Projection(rows.of_trials(batch), values[batch], np.zeros(values[batch].shape, dtype=bool))
+        )
     return Trials(np.concatenate([p.values for p in parts]), np.concatenate([p.scores for p in parts]))
 
 
-def minimize(rows: CurveRows, starts: Floats, rule: StoppingRule, held: Mask | None = None) -> Trials:
-    """Each start's local minimum, in the order of the starts. `held` coefficients keep their values."""
+def minimize(
+    rows: CurveRows, starts: Floats, rule: StoppingRule, held: Mask | None = None, problems: int = 1
+) -> Trials:
+    """Each start's local minimum, in the order of the starts. `held` coefficients keep their values.
+
+    With several `problems`, each has an equal run of the starts, which need only catch up with each other.
+    """
     held = np.broadcast_to(False if held is None else held, starts.shape)
     values, scores = starts.copy(), np.full(len(starts), np.inf)
     for batch in _batches(rows, len(starts)):
-        descent = _Descent(rows, starts[batch], held[batch])
+        descent = _Descent(rows.of_trials(batch), starts[batch], held[batch])
         for _ in range(rule.steps):
             check_cancel()
-            if not descent.step(rule, min(scores.min(), descent.scores.min())):
+            scores[batch] = descent.scores
+            best = scores.reshape(problems, -1).min(axis=1).repeat(len(starts) // problems)
+            if not descent.step(rule, best[batch]):
                 break
         values[batch], scores[batch] = descent.values, descent.scores
     return Trials(values, scores)
+
+
+def spreads(rows: CurveRows, values: Floats) -> Floats:
+    """For each trial, how far a nonlinear coefficient can move on its scale before the RSS doubles."""
+    curvature, _ = _Projection(rows, values, np.zeros(values.shape, bool)).normal_equations()
+    return np.asarray(1 / np.sqrt(np.maximum(np.linalg.eigvalsh(curvature)[:, 0], 0)))
 
 
 def precise_rss(rows: CurveRows, values: Floats) -> float:
@@ -241,14 +256,14 @@ class _Descent:
         self._damping = np.full(len(starts), _FIRST_DAMPING)
         self._failures = np.zeros(len(starts))
 
-    def step(self, rule: StoppingRule, best: float) -> bool:
+    def step(self, rule: StoppingRule, best: Floats) -> bool:
         """Tries one step from each start that is still moving. Returns whether any is."""
         moving, count = self._moving, self._rows.linear_count
         if not len(moving):
             return False
         values, scores = self.values[moving], self.scores[moving]
         values[:, count:], predicted = self._proposal(values[:, count:])
-        there = _Projection(self._rows, values, self._held[moving])
+        there = _Projection(self._rows.of_trials(moving), values, self._held[moving])
         gained = 1 - there.scores / scores
         better = gained > 0
         if better.any():
@@ -258,7 +273,7 @@ class _Descent:
             self._curvature[moved], self._downhill[moved] = curvature[better], downhill[better]
 
         # A small predicted gain means a minimum only if it is not the damping that keeps the step short.
-        enough = np.maximum(rule.least_gain, rule.least_catching_up * (1 - best / scores))
+        enough = np.maximum(rule.least_gain, rule.least_catching_up * (1 - best[moving] / scores))
         damping, as_predicted = self._damping[moving], gained > _GOOD_GAIN * predicted
         settled = (np.maximum(np.abs(predicted), gained) < enough) & (
             (damping < _SLIGHT_DAMPING) | ~(better & as_predicted)

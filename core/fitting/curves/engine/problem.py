@@ -123,6 +123,11 @@ class CurveForm:
         self.waves = _waves(tree)
         self.has_peak = _has_peak(tree, self.nonlinear)
 
+    @property
+    def is_search(self) -> bool:
+        """Whether it places a peak, a knot or a wave, each of which gives the RSS many minima."""
+        return bool(self.has_peak or self.knots or self.waves)
+
     @cached_property
     def slope_sizes(self) -> TreeProgram:
         return TreeProgram([size_of_terms(slope) for slope in self._slopes])

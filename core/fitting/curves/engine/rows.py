@@ -3,6 +3,9 @@
 A coefficient is one value to estimate. A shared parameter has one, and Vmax[state] has one for each state.
 A trial is a value for every coefficient, the linear ones first, and `index` is a position in that order.
 An array of `values` holds one trial, or a trial in each of its rows.
+
+Small problems of one form can be stacked, so that one set of numpy calls works on them all. Their data then
+have a row for each problem, and `of_trials` gives each trial the data of its own.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,6 +23,7 @@ from core.formula.cells import Floats, Indices, Mask
 from core.formula.tree import Constant, ExpressionTree, columns_in, evaluate, substitute
 
 _LEAST_ROWS_FOR_EACH_COEFFICIENT = 8  # In a sample.
+_MOST_UNEVEN = 20  # Times the mean size of some cells, for the longest.
 _LARGE_MATRIX = 5000  # Entries. In a smaller one, merging rows takes longer than it saves.
 
 
@@ -37,7 +41,7 @@ class CurveRows:
     covariance: Covariance | None
 
     def __len__(self) -> int:
-        return len(self.y)
+        return int(self.y.shape[-1])
 
     @cached_property
     def owners(self) -> list[CurveParameter]:
@@ -92,6 +96,18 @@ class CurveRows:
             origin=self.origin[chosen],
             covariance=self.covariance and self.covariance.take(chosen),
         )
+
+    def of_trials(self, problems: Indices | slice | int) -> "CurveRows":
+        """Of stacked problems, these. Rows that are not stacked serve every trial as they are."""
+        if self.y.ndim == 1:
+            return self
+        columns = {name: column[problems] for name, column in self.columns.items()}
+        return replace(self, columns=columns, y=self.y[problems], root_weights=self.root_weights[problems])
+
+    @property
+    def has_joined_errors(self) -> bool:
+        """Whether whitening mixes rows, and does not only weight them."""
+        return bool(self.covariance and self.covariance.pattern.groups is not None)
 
     def whitened(self, weighted: Floats) -> Floats:
         return self.covariance.whitened(weighted) if self.covariance else weighted
@@ -186,10 +202,40 @@ class CurveRows:
         if self._errors_span_cells:
             return self.whitened(self.by_coefficient(block, names).transpose(0, 2, 1)).transpose(0, 2, 1)
         block, width = self.whitened(block), self.indices[names[-1]].stop
-        if len(self) * width > _LARGE_MATRIX and len(self) > 2 * block.shape[1] * len(self.cell_starts):
+        is_worth_merging = len(self) * width > _LARGE_MATRIX and len(self) > 2 * block.shape[1] * len(
+            self.cell_starts
+        )
+        if is_worth_merging and self._has_even_cells:
             merged, rows = self._merged_within_cells(block)
             return self.by_coefficient(merged, names, rows)
         return self.by_coefficient(block, names)
+
+    def products(self, block: Floats) -> Floats:
+        """AᵀA for each of the matrices of `matrix`, when the stack has an array for every parameter."""
+        if not self._has_even_cells or self._errors_span_cells:
+            matrix = self.matrix(block, self.form.names)
+            return np.asarray(matrix.mT @ matrix)
+        by_cell = self._by_cell(self.whitened(block))
+        further = range(len(self.owners), len(self.owners) + block.shape[1] - len(self.parameters))
+        own = [self.indices_at(name, self.cell_starts) for name in self.form.names]
+        places = np.array([*own, *(np.full(len(self.cell_starts), each) for each in further)]).T
+        products = np.zeros((further.stop, further.stop, len(block)))
+        np.add.at(
+            products, (places[:, :, None], places[:, None, :]), np.moveaxis(by_cell.mT @ by_cell, 0, -1)
+        )
+        return np.moveaxis(products, -1, 0)
+
+    @cached_property
+    def _has_even_cells(self) -> bool:
+        """Whether there are groups, and filling each cell up to the longest adds few rows."""
+        return bool(self.groups) and are_even(np.bincount(self.cells))
+
+    def _by_cell(self, block: Floats) -> Floats:
+        """A stack indexed by trial, cell, row and array. Zeros fill the shorter cells."""
+        within = np.arange(len(self)) - self.cell_starts[self.cells]
+        by_cell = np.zeros((len(block), len(self.cell_starts), within.max() + 1, block.shape[1]))
+        by_cell[:, self.cells, within] = block.mT
+        return by_cell
 
     @cached_property
     def _errors_span_cells(self) -> bool:
@@ -211,12 +257,14 @@ class CurveRows:
 
     def _merged_within_cells(self, block: Floats) -> tuple[Floats, Indices]:
         """Replaces each cell by its QR triangle, and gives a row of the cell for each new row."""
-        triangles = [
-            np.asarray(np.linalg.qr(block[:, :, start:stop].transpose(0, 2, 1), mode="r"))
-            for start, stop in pairwise([*self.cell_starts, len(self)])
-        ]
-        rows = np.repeat(self.cell_starts, [triangle.shape[1] for triangle in triangles])
-        return np.concatenate(triangles, axis=1).transpose(0, 2, 1), rows
+        triangles = np.asarray(np.linalg.qr(self._by_cell(block), mode="r"))
+        return triangles.reshape(len(block), -1, block.shape[1]).mT, self.cell_starts.repeat(
+            triangles.shape[2]
+        )
+
+
+def are_even(sizes: Indices) -> bool:
+    return bool(sizes.max() <= _MOST_UNEVEN * sizes.mean())
 
 
 def arrange(problem: CurveProblem) -> CurveRows:

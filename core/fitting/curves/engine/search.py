@@ -61,6 +61,13 @@ def search(rows: CurveRows, offered: Floats) -> Trials:
     return replace(finished, ties=on_sample.ties)
 
 
+def rough_search(rows: CurveRows, offered: Floats, iterates: bool) -> Trials:
+    """For a short table. It stops after step 2, or after step 3 if it `iterates`."""
+    if not rows.nonlinear_count:
+        return search(rows, offered)
+    return _multistart(rows, offered) if iterates else _first_round(rows, offered)
+
+
 def offered_starts(rows: CurveRows) -> Floats:
     """The user's start, if there is one. Parameters that it leaves out get the best of many draws."""
     offers = rows.offers

@@ -78,6 +78,11 @@ def equal_solutions(rows: CurveRows, found: Trials, comparable: Mask) -> tuple[F
     return best, next((other for other in others if here.differ_in_meaning(best, other, comparable)), None)
 
 
+def has_symmetries(form: CurveForm) -> bool:
+    """Whether it has phases, or like parts that can change places."""
+    return bool(form.waves or _exchanges(form))
+
+
 def phase_turns(rows: CurveRows, values: Floats) -> Floats:
     """For each phase, the change that turns its waves once around. It is 0 for any other coefficient."""
     turns = np.zeros(len(values))

@@ -8,7 +8,7 @@ import pytest
 
 from core.base.progress import Cancelled
 from core.fitting.curves.engine.identifiability import Determination
-from core.fitting.curves.engine.intervals import bound_to_quote, profile_interval
+from core.fitting.curves.engine.intervals import bound_to_quote, profile_intervals
 from core.fitting.curves.engine.problem import NeverFinite
 from core.fitting.curves.engine.solver import (
     band_half_widths,
@@ -50,7 +50,7 @@ def test_weighted_estimates_by_group(grouped):
 
 
 def test_profile_intervals(grouped):
-    ends = np.array([profile_interval(grouped, estimate) for estimate in grouped.estimates])
+    ends = np.array(list(profile_intervals(grouped)))
     # R interpolates its profile, so only four digits agree.
     assert ends == pytest.approx(
         np.array([[9.16179, 11.38129], [6.47221, 8.27119], [1.68345, 2.51516]]), rel=1e-4
@@ -59,7 +59,7 @@ def test_profile_intervals(grouped):
 
 def test_a_line_has_the_usual_t_intervals():
     line = fit("a+b*x")
-    ends = np.array([profile_interval(line, estimate) for estimate in line.estimates])
+    ends = np.array(list(profile_intervals(line)))
     assert ends == pytest.approx(
         np.array([[1.7637664131, 4.4317559749], [0.1663975966, 0.5201695676]]), rel=2e-5
     )
@@ -89,12 +89,12 @@ def test_a_runaway_has_a_bound_and_no_number():
     assert determinations(found) == dict.fromkeys("VK", Determination.RUNS_UP)
     assert {(e.value, e.standard_error) for e in found.estimates} == {(None, None)}
     assert bound_to_quote(found, found.estimates[1]) == pytest.approx(1657.519698, rel=1e-4)
-    assert profile_interval(found, found.estimates[1])[1] is None
+    assert list(profile_intervals(found))[1][1] is None
 
 
 def test_a_finite_minimum_with_an_open_interval_keeps_its_estimate():
     found = fit("V*x/(K+x), K>0", np.array([1.3, 1.7, 3.3, 3.6, 4.9]), np.arange(1.0, 6))
-    low, high = profile_interval(found, found.estimates[1])
+    low, high = list(profile_intervals(found))[1]
     assert 0 < low < found.estimates[1].value
     assert high is None
 
