@@ -27,7 +27,7 @@ from core.fitting.curves.engine.least_squares import (
     score,
 )
 from core.fitting.curves.engine.quick_intervals import quick_ends
-from core.fitting.curves.engine.search import rough_search
+from core.fitting.curves.engine.search import rough_search, search
 from core.fitting.curves.engine.solver import CurveEstimate, CurveSolution
 from core.fitting.curves.engine.symmetry import has_symmetries, phase_turns
 from core.formula.cells import Floats
@@ -292,8 +292,10 @@ class _Profile:
         indices = [own[rows.indices[name].start] for name in rest.form.names]
         # A profile that jumps has lost its branch, and a coefficient with no clear error may have several.
         is_plain = self._excess(there) < _JUMP and self._first_step < _SAFE_STEP
-        has_many_minima = rows.form.is_search or has_symmetries(rows.form)
-        found = rough_search(rest, starts[:, indices], iterates=has_many_minima or not is_plain)
+        if rows.form.is_search or has_symmetries(rows.form) or not rest.nonlinear_count:
+            found = search(rest, starts[:, indices])
+        else:
+            found = rough_search(rest, starts[:, indices], iterates=not is_plain)
         if len(found.scores):
             starts[0, indices] = found.values[0]
         return self._refit(place, starts)

@@ -63,8 +63,6 @@ def search(rows: CurveRows, offered: Floats) -> Trials:
 
 def rough_search(rows: CurveRows, offered: Floats, iterates: bool) -> Trials:
     """For a short table. It stops after step 2, or after step 3 if it `iterates`."""
-    if not rows.nonlinear_count:
-        return search(rows, offered)
     return _multistart(rows, offered) if iterates else _first_round(rows, offered)
 
 
