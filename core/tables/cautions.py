@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,12 @@ _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*(?<=\d)\s?[^\d\s.,]{1,8}")
 _MOST_LEVELS = 10_000  # No model can have so many, and comparing their spellings would only cost time.
 
 
-def reading_notes(columns: Sequence[tuple[str, RawColumn, ColumnKind]]) -> list[Finding]:
+def reading_notes(columns: Sequence[tuple[str, RawColumn, ColumnKind]]) -> Iterator[Finding]:
     """How times, and numbers with signs, brackets or leading zeros, were read."""
-    findings, percents = [], []
+    percents = []
     for name, raw, kind in columns:
         if kind in (ColumnKind.NUMBER, ColumnKind.DATE) and (times := raw.times(kind)) and times.how:
-            findings += _time_notes(name, raw, times)
+            yield from _time_notes(name, raw, times)
         if kind is not ColumnKind.NUMBER:
             continue
         if usual_symbol(raw) == "%":
@@ -35,20 +35,19 @@ def reading_notes(columns: Sequence[tuple[str, RawColumn, ColumnKind]]) -> list[
         if code := next(filter(_LEADING_ZERO.fullmatch, raw.texts), None):
             problem = f"{quoted(name)} has leading zeros, as in {quoted(code)}, and was read as numbers."
             remedy = "If these are codes, make the column text or use factor()."
-            findings.append(Finding(Code.LEADING_ZEROS, Severity.CAUTION, problem, remedy, column=name))
+            yield Finding(Code.LEADING_ZEROS, Severity.CAUTION, problem, remedy, column=name)
         pairs = zip(raw.texts, raw.amounts(), strict=True)
         if text := next((text for text, amount in pairs if amount and amount.bracketed), None):
             problem = (
                 f"In {quoted(name)}, a number in parentheses, such as {quoted(text)}, was read as negative."
             )
-            findings.append(Finding(Code.BRACKETED_NUMBERS, Severity.CAUTION, problem, column=name))
+            yield Finding(Code.BRACKETED_NUMBERS, Severity.CAUTION, problem, column=name)
     if percents:
-        findings.append(Finding(Code.PERCENT, Severity.NOTE, f"In {listed(percents)}, 12% is read as 12."))
-    return findings
+        yield Finding(Code.PERCENT, Severity.NOTE, f"In {listed(percents)}, 12% is read as 12.")
 
 
-def _time_notes(name: str, raw: RawColumn, times: Times) -> list[Finding]:
-    findings = [Finding(Code.TIMES, Severity.NOTE, f"{quoted(name)} was read as {times.how}.", column=name)]
+def _time_notes(name: str, raw: RawColumn, times: Times) -> Iterator[Finding]:
+    yield Finding(Code.TIMES, Severity.NOTE, f"{quoted(name)} was read as {times.how}.", column=name)
     values = np.array(times.values)[raw.text_codes]
     falls = np.flatnonzero(np.diff(values) < -times.day / 2)
     if len(falls) and np.nanmax(values) < times.day:
@@ -57,8 +56,7 @@ def _time_notes(name: str, raw: RawColumn, times: Times) -> list[Finding]:
             "It was read as an earlier time, and not as the next day."
         )
         remedy = "If the clock passed midnight there, write the date before each time."
-        findings.append(Finding(Code.MIDNIGHT, Severity.CAUTION, problem, remedy, column=name))
-    return findings
+        yield Finding(Code.MIDNIGHT, Severity.CAUTION, problem, remedy, column=name)
 
 
 def column_cautions(column: Column, left_out: Sequence[int]) -> list[Finding]:
@@ -70,11 +68,7 @@ def column_cautions(column: Column, left_out: Sequence[int]) -> list[Finding]:
     counts = np.bincount(codes + 1, minlength=len(column.texts) + 1)[1:]
     findings = _totals_among_levels(column, codes, counts)
     if column.kind is ColumnKind.TEXT and np.count_nonzero(counts) <= _MOST_LEVELS:
-        levels = [column.texts[code] for code in np.flatnonzero(counts)]
-        findings += (
-            Finding(code, Severity.CAUTION, problem, remedy, column=column.name)
-            for code, problem, remedy in _level_problems(quoted(column.name), levels)
-        )
+        findings += _level_cautions(column.name, [column.texts[code] for code in np.flatnonzero(counts)])
     return findings
 
 
@@ -95,22 +89,17 @@ def _totals_among_levels(column: Column, codes: NDArray[np.int32], counts: NDArr
     return [Finding(Code.TOTAL_LEVEL, Severity.CAUTION, problem, remedy, rows=rows)]
 
 
-def _level_problems(name: str, levels: list[str]) -> list[tuple[Code, str, str]]:
-    found = []
+def _level_cautions(name: str, levels: list[str]) -> Iterator[Finding]:
     spellings: dict[str, list[str]] = {}
     for level in levels:
-        spellings.setdefault(_key(level), []).append(level)
+        key = "".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+        spellings.setdefault(key, []).append(level)
     if alike := [listed(map(quoted, group)) for group in spellings.values() if len(group) > 1]:
-        problem = f"In {name}, these count as different levels: {'; '.join(alike[:3])}."
-        found.append((Code.SIMILAR_LEVELS, problem, "If they mean the same, spell them the same."))
-    measured = [level for level in levels if _WITH_UNIT.fullmatch(level)]
-    if len(measured) > max(2, len(levels) / 2):
-        problem = f"{name} has cells such as {quoted(measured[0])}, so it is a factor, and not numbers."
-        found.append(
-            (Code.NUMBERS_WITH_UNITS, problem, "If they are measurements, move the unit to the header.")
-        )
-    return found
-
-
-def _key(level: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", level).casefold().split()).rstrip(".")
+        problem = f"In {quoted(name)}, these count as different levels: {'; '.join(alike[:3])}."
+        remedy = "If they mean the same, spell them the same."
+        yield Finding(Code.SIMILAR_LEVELS, Severity.CAUTION, problem, remedy, column=name)
+    units = [level for level in levels if _WITH_UNIT.fullmatch(level)]
+    if len(units) > max(2, len(levels) / 2):
+        problem = f"{quoted(name)} has cells such as {quoted(units[0])}, so it is a factor, and not numbers."
+        remedy = "If they are measurements, move the unit to the header."
+        yield Finding(Code.NUMBERS_WITH_UNITS, Severity.CAUTION, problem, remedy, column=name)

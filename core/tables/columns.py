@@ -4,7 +4,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum, auto
 from math import isnan, nan
 
@@ -99,6 +99,13 @@ class RawColumn:
     @property
     def text_codes(self) -> NDArray[np.intc]:
         return np.frombuffer(self._text_codes, np.intc)
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        """For each row, its place in `texts`, or -1."""
+        codes = np.full(len(self), -1, np.int32)
+        codes[self.text_rows] = self.text_codes
+        return codes
 
     def text_at(self, row: int) -> str:
         """The cell as it was written; "" if it is empty, or came as a number."""
@@ -241,8 +248,7 @@ def _look_of(text: str) -> _Look:
 def typed(name: str, raw: RawColumn, kind: ColumnKind, mark: DecimalMark) -> Column:
     """The column as this kind. It takes over the storage of `raw`, whose numbers it fills in."""
     if kind not in (ColumnKind.NUMBER, ColumnKind.DATE):
-        levels = [None if cell_values.is_missing_text(text) else text for text in raw.texts]
-        return column_of(name, kind, None, *_with_numbers_spelled(raw, levels))
+        return as_levels(name, raw, kind, cell_values.spelled)
     times = raw.times(kind)
     values = times.values if times else _numbers(raw, mark)
     if times and kind is ColumnKind.NUMBER:
@@ -255,13 +261,19 @@ def typed(name: str, raw: RawColumn, kind: ColumnKind, mark: DecimalMark) -> Col
     codes, texts = None, strays
     numbers = raw.numbers
     if times:
-        codes, texts = _with_numbers_spelled(raw, strays)
+        codes, texts = _with_numbers_spelled(raw, strays, cell_values.spelled)
         zero = (numbers == 0) & (kind is ColumnKind.NUMBER)
         numbers[~zero], codes[zero] = nan, -1
     elif any(strays):
-        codes = _codes(raw)
+        codes = raw.codes
     numbers[raw.text_rows] = np.array(values, np.float64)[raw.text_codes]
     return column_of(name, kind, numbers, codes, texts)
+
+
+def as_levels(name: str, raw: RawColumn, kind: ColumnKind, spell: Callable[[float], str]) -> Column:
+    """The column as a kind that holds only texts. `spell` writes out the cells that came as numbers."""
+    levels = [None if cell_values.is_missing_text(text) else text for text in raw.texts]
+    return column_of(name, kind, None, *_with_numbers_spelled(raw, levels, spell))
 
 
 def usual_symbol(raw: RawColumn) -> str:
@@ -285,19 +297,13 @@ def _numbers(raw: RawColumn, mark: DecimalMark) -> list[float]:
     return [a.under(mark) if a and (a.symbol in allowed or a.point == 0) else nan for a in amounts]
 
 
-def _codes(raw: RawColumn) -> NDArray[np.int32]:
-    codes = np.full(len(raw), -1, np.int32)
-    codes[raw.text_rows] = raw.text_codes
-    return codes
-
-
 def _with_numbers_spelled(
-    raw: RawColumn, texts: list[str | None]
+    raw: RawColumn, texts: list[str | None], spell: Callable[[float], str]
 ) -> tuple[NDArray[np.int32], list[str | None]]:
-    codes, held = _codes(raw), ~np.isnan(raw.numbers)
+    codes, held = raw.codes, ~np.isnan(raw.numbers)
     values, which = np.unique(raw.numbers[held], return_inverse=True)
     codes[held] = which + len(texts)
-    return codes, [*texts, *map(cell_values.spelled, values.tolist())]
+    return codes, [*texts, *map(spell, values.tolist())]
 
 
 def column_of(
@@ -320,10 +326,17 @@ def column_of(
     return Column(name, kind, numbers, codes if kept or numbers is None else None, tuple(kept))
 
 
-def raw_of(column: Column) -> RawColumn:
-    """The column's cells again, to be read as another kind."""
+def codes_of(column: Column) -> NDArray[np.int32]:
+    """A copy of its codes, which are all -1 if it has no texts."""
+    return np.full(len(column.missing), -1, np.int32) if column.codes is None else column.codes.copy()
+
+
+def raw_of(*columns: Column) -> RawColumn:
+    """Their cells again, one column under another, to be read as another kind or to be stacked."""
     raw = RawColumn()
-    raw.add_coded(np.full(len(column.missing), -1) if column.codes is None else column.codes, column.texts)
-    if column.numbers is not None:
-        raw.numbers[:] = column.numbers
+    for column in columns:
+        start = len(raw)
+        raw.add_coded(codes_of(column), column.texts)
+        if column.numbers is not None:
+            raw.numbers[start:] = column.numbers
     return raw

@@ -13,7 +13,7 @@ from core.base.errors import InputError
 from core.base.findings import Code, Finding, Severity
 from core.tables import cell_values
 from core.tables.cautions import COLUMN_CODES, column_cautions
-from core.tables.columns import RawColumn, column_of, raw_of, typed
+from core.tables.columns import RawColumn, as_levels, codes_of, column_of, raw_of, typed
 from core.tables.table import Column, ColumnKind, Corrections, Stack, Table
 from core.tables.times import read_dates
 from core.text.numbers import DecimalMark
@@ -102,7 +102,7 @@ def _corrected_column(
 ) -> Column:
     column = _as_kind(column, kind, mark)
     numbers = None if column.numbers is None else column.numbers.copy()
-    codes = np.full(len(column.missing), -1, np.int32) if column.codes is None else column.codes.copy()
+    codes = codes_of(column)
     texts = list(column.texts)
     for row, text in fixes:
         text = cell_values.tidy(text)
@@ -130,19 +130,10 @@ def _as_kind(column: Column, kind: ColumnKind, mark: DecimalMark) -> Column:
     if kind is column.kind:
         return column
     if column.kind is ColumnKind.DATE and kind is not ColumnKind.NUMBER:
-        assert column.numbers is not None
-        _, first, which = np.unique(column.numbers, return_index=True, return_inverse=True)
-        texts = [
-            cell_values.spelled_date(v) if not isnan(v) else None for v in column.numbers[first].tolist()
-        ]
-        codes = (
-            which if column.codes is None else np.where(column.codes < 0, which, column.codes + len(texts))
-        )
-        return column_of(column.name, kind, None, codes.astype(np.int32), [*texts, *column.texts])
+        return as_levels(column.name, raw_of(column), kind, cell_values.spelled_date)
     if kind is ColumnKind.DATE and column.numbers is None:
-        assert column.codes is not None
         raw = RawColumn()
-        raw.add_coded(column.codes, _in_iso(column.texts))
+        raw.add_coded(codes_of(column), _in_iso(column.texts))
         return typed(column.name, raw, kind, mark)
     return typed(column.name, raw_of(column), kind, mark)
 
@@ -162,32 +153,21 @@ def _stacked(columns: list[Column], rows: int, stack: Stack) -> list[Column]:
     if problem := _stack_problem(columns, rows, stack):
         raise InputError(problem)
     copies, name = len(stack.columns), cell_values.tidy(stack.name)
-    kept = [
-        column_of(
-            c.name,
-            c.kind,
-            None if c.numbers is None else np.tile(c.numbers, copies),
-            None if c.codes is None else np.tile(c.codes, copies),
-            c.texts,
-        )
-        for c in columns
-        if c.name not in stack.columns
-    ]
-    numbers, codes = [], []
-    texts: list[str] = []
-    for column in (c for chosen in stack.columns for c in columns if c.name == chosen):
-        assert column.numbers is not None
-        own = np.full(rows, -1, np.int32) if column.codes is None else column.codes
-        numbers.append(column.numbers)
-        codes.append(np.where(own < 0, -1, own + len(texts)))
-        texts += column.texts
-    kept.append(column_of(name, ColumnKind.NUMBER, np.concatenate(numbers), np.concatenate(codes), texts))
+    kept = [_repeated(column, copies) for column in columns if column.name not in stack.columns]
+    replicates = raw_of(*(c for chosen in stack.columns for c in columns if c.name == chosen))
+    kept.append(column_of(name, ColumnKind.NUMBER, replicates.numbers, replicates.codes, replicates.texts))
     which = np.repeat(np.arange(copies, dtype=np.int32), rows)
     for label, levels in (("group", stack.groups), ("replicate", stack.columns)):
         if levels:
             name = unique_name(label, {column.name for column in kept})
             kept.append(column_of(name, ColumnKind.TEXT, None, which, levels))
     return kept
+
+
+def _repeated(column: Column, copies: int) -> Column:
+    numbers = None if column.numbers is None else np.tile(column.numbers, copies)
+    codes = None if column.codes is None else np.tile(column.codes, copies)
+    return column_of(column.name, column.kind, numbers, codes, column.texts)
 
 
 def _stack_problem(columns: Iterable[Column], rows: int, stack: Stack) -> str:
@@ -222,15 +202,12 @@ def after_reload(old: Table, new: Table, corrections: Corrections) -> tuple[Corr
     }
     dropped: list[str] = []
 
+    def is_unchanged(row: int) -> bool:
+        cells = (cell_text(old.columns[a], row) == cell_text(new.columns[b], row) for a, b in moved.items())
+        return bool(moved) and row < new.rows and all(cells)
+
     def holds(what: str, place: int | None = None, row: int | None = None) -> bool:
-        same = place is None or place in moved
-        if same and row is not None:
-            pairs = [(old.columns[a], new.columns[b]) for a, b in moved.items()]
-            same = (
-                bool(pairs)
-                and row < new.rows
-                and all(cell_text(a, row) == cell_text(b, row) for a, b in pairs)
-            )
+        same = (place is None or place in moved) and (row is None or is_unchanged(row))
         if not same:
             dropped.append(what)
         return same
@@ -261,6 +238,5 @@ def after_reload(old: Table, new: Table, corrections: Corrections) -> tuple[Corr
     if not dropped:
         return carried, ()
     problem = f"The file has changed, so these corrections were dropped: {listed(dropped, 10)}."
-    return carried, (
-        Finding(Code.CORRECTIONS_DROPPED, Severity.CAUTION, problem, "Make again those still needed."),
-    )
+    remedy = "Make again those still needed."
+    return carried, (Finding(Code.CORRECTIONS_DROPPED, Severity.CAUTION, problem, remedy),)

@@ -5,10 +5,9 @@ One cell seldom shows what it means, so a column is read as a whole.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from math import isnan, nan
+from math import inf, isnan, nan
 from typing import NamedTuple
 
 from core.base.progress import check_cancel
@@ -30,8 +29,7 @@ _ORDERS = {_DAY_FIRST: (2, 1, 0), "month, day, year": (2, 0, 1), _YEAR_FIRST: (0
 _LAST_YEAR_IN_2000S = 68  # As in R and Python, 69 is 1969.
 
 
-@dataclass(frozen=True)
-class Times:
+class Times(NamedTuple):
     values: list[float]  # One for each text; NaN where it is no time.
     how: str | None  # Completes "… was read as". None where that is plain.
     day: float = nan  # The length of a day in this unit, if the values could be times of day.
@@ -103,19 +101,14 @@ def read_dates(texts: Sequence[str]) -> Times | None:
         if dates and not any(map(isnan, reading.values())):
             readings[order] = reading
     # Nearly every 25/03/24 could be in 2025. That is a doubt only if it brings the dates closer together.
-    if {_DAY_FIRST, _YEAR_FIRST} <= set(readings) and _span(readings[_YEAR_FIRST]) > _span(
-        readings[_DAY_FIRST]
-    ):
+    spans = {order: max(days.values()) - min(days.values()) for order, days in readings.items()}
+    if spans.get(_YEAR_FIRST, 0) > spans.get(_DAY_FIRST, inf):
         del readings[_YEAR_FIRST]
     order = next(iter(readings), "")
     if not order or any(reading != readings[order] for reading in readings.values()):
         return None
     values = [readings[order][stamp[0]] + stamp[1] if stamp else nan for stamp in stamps]
     return Times(values, f"dates in the order {order}, and counts in days")
-
-
-def _span(reading: dict[str, float]) -> float:
-    return max(reading.values()) - min(reading.values())
 
 
 def _stamp(text: str) -> tuple[str, float] | None:
