@@ -267,6 +267,8 @@ class DataCandidate(Record, frozen=True):
 
     has_family_choice: ClassVar[bool] = False  # Without one, it is fitted by least squares.
     opens_at_figure: ClassVar[bool] = False  # An example that holds one starts on the Fits tab.
+    printed: ClassVar[None] = None
+    shows_weights: ClassVar[bool] = True
 
     @property
     def stated_family(self) -> Family | None:
@@ -303,14 +305,6 @@ class DataCandidate(Record, frozen=True):
     @property
     def statements(self) -> set[Statement]:
         return set()  # The worksheet checks everything itself.
-
-    @property
-    def printed(self) -> None:
-        return None
-
-    @property
-    def shows_weights(self) -> bool:
-        return True
 
     @property
     def subject(self) -> Hashable:

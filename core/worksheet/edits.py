@@ -9,11 +9,7 @@ from core.base.errors import InputError
 from core.formula.lm_call import sides, without_call
 from core.formula.syntax import quote
 from core.text.numbers import DecimalMark
-from core.worksheet.candidates import (
-    FormulaCandidate,
-    Measure,
-    spelling,
-)
+from core.worksheet.candidates import FormulaCandidate, Measure, spelling
 from core.worksheet.error_model import ErrorModel
 from core.worksheet.family import Family, family_of_call
 from core.worksheet.inputs import Worksheet
@@ -179,8 +175,6 @@ def told_apart_by_family(sheet: Worksheet) -> Worksheet:
 
 def _as_family(candidate: FormulaCandidate, family: Family | None) -> FormulaCandidate:
     """A pasted call that names another family gives way to its formula."""
-    called = family_of_call(candidate.formula)
-    formula = (
-        candidate.formula if family is None or called in (None, family) else without_call(candidate.formula)
-    )
-    return replace(candidate, formula=formula, family=family)
+    if family and family_of_call(candidate.formula) not in (None, family):
+        candidate = replace(candidate, formula=without_call(candidate.formula))
+    return replace(candidate, family=family)

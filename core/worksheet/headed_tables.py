@@ -134,11 +134,9 @@ def _with_names(table: HeadedTable) -> HeadedTable:
     is_unnamed = Holds.NAME not in table.columns and not any(row[0] for row in rows)
     if is_unnamed and counts_up and headings[1].upper() in ("K", "N") and Measure.BIC in table.columns:
         headings[1] = "Model"  # Papers use both letters for the number of classes, or of lags.
-    columns = columns_of(headings)
-    leading = [
-        i for i in range(min(_figure_places(headings))) if meaning_of(headings[i]) in (None, Holds.NAME)
-    ]
-    places = list(dict.fromkeys([0, columns.get(Holds.NAME, 0), *leading]))
+    before_figures = enumerate(headings[: min(_figure_places(headings))])
+    leading = [place for place, heading in before_figures if meaning_of(heading) in (None, Holds.NAME)]
+    places = list(dict.fromkeys([0, columns_of(headings).get(Holds.NAME, 0), *leading]))
     for count in range(1, len(places) + 1):
         names = [" ".join(without_marks(row[i]).strip("* ") for i in places[:count]).strip() for row in rows]
         if all(names) and len(set(names)) == len(names):
@@ -349,10 +347,10 @@ def _under(cells: list[str], headings: Sequence[str]) -> list[str]:
             joined[place : place + 2] = [pair]
     if len(cells) > width and len(cells) - len(joined) == len(fits) > 1:
         cells = joined
-    if len(cells) != width and any(re.fullmatch(r"\d\d?", cells[i]) for i in fits if i < len(cells)):
-        return []  # That number is more likely the end of the name, so the cells have moved.
     if len(cells) == width:
         return cells
+    if any(re.fullmatch(r"\d\d?", cells[i]) for i in fits if i < len(cells)):
+        return []  # That number is more likely the end of the name, so the cells have moved.
     ends_in_figure = places[-1] == width - 1
     if not ends_in_figure and len(cells) > places[-1] and all(map(meaning_of, headings[: places[-1]])):
         return (cells + [""] * width)[:width]

@@ -14,13 +14,7 @@ from core.base.record import Record
 from core.tables.table import Corrections, Layout, Table
 from core.text.numbers import DecimalMark
 from core.text.phrases import unique_name
-from core.worksheet.candidates import (
-    Candidate,
-    DataCandidate,
-    FormulaCandidate,
-    Statement,
-    TypedCandidate,
-)
+from core.worksheet.candidates import Candidate, DataCandidate, FormulaCandidate, Statement, TypedCandidate
 from core.worksheet.error_model import INDEPENDENT, ErrorModel
 from core.worksheet.family import Family
 from core.worksheet.reported import BicForm, ModelKind
@@ -241,14 +235,12 @@ class Worksheet(Record, frozen=True):
         return self.edited(candidates=tuple(order))
 
     def with_statement(self, statement: Statement, holds: bool) -> "Worksheet":
-        return replace(
-            self, confirmed=tuple(s for s in Statement if (holds if s is statement else s in self.confirmed))
-        )
+        confirmed = {*self.confirmed, statement} if holds else set(self.confirmed) - {statement}
+        return replace(self, confirmed=tuple(s for s in Statement if s in confirmed))
 
-    def with_exact_figures(self, exact: bool = True) -> "Worksheet":
-        typed = {c.id: replace(c, exact=exact) for c in self.typed_candidates}
-        candidates = (typed.get(c.id, c) for c in self.candidates)
-        return replace(self, candidates=tuple(candidates))
+    def with_exact_figures(self) -> "Worksheet":
+        rows = (replace(c, exact=True) if isinstance(c, TypedCandidate) else c for c in self.candidates)
+        return replace(self, candidates=tuple(rows))
 
     def _joined(self, kept: Iterable[Candidate], added: Iterable[Candidate]) -> tuple[Candidate, ...]:
         candidates = list(kept)

@@ -58,10 +58,8 @@ def pasted_values(text: str) -> list[Wanted]:
     rows = [[cell for cell in map(str.strip, line.split("\t")) if cell] for line in text.splitlines()]
     values: list[Wanted] = []
     for row in filter(None, rows):
-        numbers, words = (
-            [cell for cell in row if readings(cell)],
-            [cell for cell in row if not readings(cell)],
-        )
+        numbers = [cell for cell in row if readings(cell)]
+        words = [cell for cell in row if not readings(cell)]
         if values and not numbers:  # Such as "n.d.". It keeps its line, so that no sample goes missing.
             numbers = [words.pop()]
         values += (Wanted(number, " ".join(words)) for number in numbers)

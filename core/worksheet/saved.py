@@ -111,8 +111,6 @@ class SavedWork(Record, frozen=True):
     @property
     def current_search(self) -> SearchResult | None:
         """The last search's result, unless its inputs have changed since."""
-        return (
-            self.search.result
-            if self.search and self.search.inputs == search_inputs(self.worksheet)
-            else None
-        )
+        if self.search and self.search.inputs == search_inputs(self.worksheet):
+            return self.search.result
+        return None

@@ -6,6 +6,7 @@ A stepwise search of many terms changes little at each size, so it is stored and
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import TypeVar
 
 from msgspec.structs import astuple, replace
 
@@ -15,6 +16,7 @@ from core.base.record import Record
 from core.text.phrases import counted
 from core.worksheet.family import Family
 
+_Spliced = TypeVar("_Spliced", str, tuple[str, ...])
 _BEST_OF_MANY = Finding(
     Code.SEARCHED,
     Severity.NOTE,
@@ -83,9 +85,8 @@ class SearchResult(Record, frozen=True):
     @property
     def runner_up(self) -> Subset | None:
         """The listed subset with the next lowest BIC."""
-        return min(
-            (s for s in self.top[1:] or self.by_size if s != self.best), key=lambda s: s.bic, default=None
-        )
+        others = (subset for subset in self.top[1:] or self.by_size if subset != self.best)
+        return min(others, key=lambda subset: subset.bic, default=None)
 
     @property
     def top_weights(self) -> list[float]:
@@ -110,17 +111,8 @@ def as_changes(result: SearchResult) -> tuple[SearchResult, tuple[SubsetChange, 
     terms: tuple[str, ...] = ()
     formula = ""
     for subset in result.by_size:
-        old_terms, new_terms = _differing(terms, subset.terms)
-        old_text, new_text = _differing(formula, subset.formula)
+        changes.append(SubsetChange(*_splice(terms, subset.terms), *_splice(formula, subset.formula)))
         terms, formula = subset.terms, subset.formula
-        changes.append(
-            SubsetChange(
-                (old_terms.start, old_terms.stop),
-                terms[new_terms],
-                (old_text.start, old_text.stop),
-                formula[new_text],
-            )
-        )
     bare = tuple(replace(subset, terms=(), formula="") for subset in result.by_size)
     return replace(result, by_size=bare), tuple(changes)
 
@@ -144,17 +136,18 @@ def from_changes(bare: SearchResult, changes: Sequence[SubsetChange]) -> SearchR
 
 def added_and_dropped(before: Sequence[str], after: Sequence[str]) -> tuple[list[str], list[str]]:
     """The terms that only `after` has, and those that only `before` has."""
-    old, new = _differing(before, after)
-    were, are = set(before[old]), set(after[new])
-    return [t for t in after[new] if t not in were], [t for t in before[old] if t not in are]
+    (start, end), new = _splice(tuple(before), tuple(after))
+    old = before[start:end]
+    were, are = set(old), set(new)
+    return [t for t in new if t not in were], [t for t in old if t not in are]
 
 
-def _differing(old: Sequence[str], new: Sequence[str]) -> tuple[slice, slice]:
-    """What is left of each, once the start and the end that they share are set aside."""
+def _splice(old: _Spliced, new: _Spliced) -> tuple[tuple[int, int], _Spliced]:
+    """The span of `old` to replace, and what with. The start and the end that they share stay."""
     shorter = min(len(old), len(new))
     start = bisect_left(range(shorter), True, key=lambda i: old[: i + 1] != new[: i + 1])
     end = bisect_left(range(shorter - start), True, key=lambda i: old[-i - 1 :] != new[-i - 1 :])
-    return slice(start, len(old) - end), slice(start, len(new) - end)
+    return (start, len(old) - end), new[start : len(new) - end]
 
 
 def search_findings(result: SearchResult) -> tuple[Finding, ...]:

@@ -56,12 +56,11 @@ def without_observations(sheet: Worksheet, rows: Iterable[int]) -> Worksheet:
 def with_observation(sheet: Worksheet, stacked_row: int) -> Worksheet:
     """Puts back a row of the corrected table, which undoes `without_observations`."""
     assert sheet.data
+    row = stacked_row % sheet.data.table.rows
     if place := _emptied_replicates(sheet).get(stacked_row):
-        sheet = _corrected(
-            sheet, cells=tuple(cell for cell in _corrections(sheet).cells if cell[:2] != place)
-        )
-    assert sheet.data
-    return with_rows(sheet, [stacked_row % sheet.data.table.rows], left_out=False)
+        others = (cell for cell in _corrections(sheet).cells if cell[:2] != place)
+        sheet = _corrected(sheet, cells=tuple(others))
+    return with_rows(sheet, [row], left_out=False)
 
 
 def replicates_left_out(sheet: Worksheet) -> dict[int, float]:
