@@ -9,8 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
-from core.printouts.block import PrintoutLines
-from core.printouts.lines import first
+from core.printouts.lines import PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows
 from core.text.phrases import clipped
 from core.worksheet.candidates import TABLE
@@ -336,12 +335,11 @@ def fit_of(text: str, assigned: Mapping[str, str], depth: int = _DEEPEST) -> RCa
         return call
     old = fit_of(call.unnamed[0], assigned, depth - 1)
     arguments = old.arguments | call.arguments
-    # A new formula is written in terms of the old one, so the printout has to show it.
-    changes_formula = len(call.unnamed) > 1 or bool(call.formula)
-    known, change = old.formula or old.updated_formula, call.formula.partition("~")[2]
     is_whole = old.complete and call.complete
-    if not changes_formula:
+    if len(call.unnamed) == 1 and not call.formula:
         return replace(old, arguments=arguments, complete=is_whole)
+    # A new formula is written in terms of the old one, so the printout has to show it.
+    known, change = old.formula or old.updated_formula, call.formula.partition("~")[2]
     if response_of(call.formula) not in ("", ".") or not change:
         return RCall(old.function, arguments, "", is_whole)
     kept = known if "." in words_of(change) else f"{response_of(known)} ~ 1"

@@ -11,10 +11,9 @@ from msgspec import structs
 from core.base import limits
 from core.base.errors import InputError
 from core.printouts import sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
 from core.printouts.commands import RCall, assignments, fit_of, printed_objects, split_commands
 from core.printouts.flaws import FitWarnings, warnings_in, with_flaw
-from core.printouts.lines import first, plain_lines
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first, plain_lines
 from core.printouts.methods import WARNINGS, explained_by, fitted_by
 from core.printouts.model import PrintedModel
 from core.printouts.programs import stata

@@ -7,9 +7,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from core.printouts.block import PrintoutLines
 from core.printouts.commands import NAME, PYTHON_PRINTER, printed_objects, split_commands
-from core.printouts.lines import first, matches
+from core.printouts.lines import PrintoutLines, first, matches
 from core.printouts.model import PrintedModel
 from core.text.phrases import clipped, quoted
 

@@ -3,8 +3,26 @@
 import re
 
 from core.printouts.commands import NAME, RCall, response_of, split_outside_brackets
-from core.printouts.discrete import family_named
+from core.worksheet.candidates import PrintedFamily
+from core.worksheet.family import Family
 from core.worksheet.reported import BicForm, Fitted, LikelihoodType, ModelKind
+
+# Each link under its name here, with the ways in which programs write it.
+_LINKS = {
+    "complementary log-log": r"cloglog|complementary",
+    "logit": r"logi(?:t|stic)",
+    "probit": r"probit",
+    "cauchit": r"cauch",
+    "identity": r"identity",
+    "square root": r"sqrt",
+    "log": r"\blog\b(?![- ][lc])",
+}
+_FAMILIES = {
+    Family.NEGATIVE_BINOMIAL: r"neg\w*\W{0,2}binomial",
+    Family.BINOMIAL: r"binomial|bernoulli|logi(?:t|stic)|probit|complementary",
+    Family.POISSON: r"poisson",
+}
+_OTHER_FAMILIES = r"quasi|gaussian|gamma"  # As in gaussian(link = "logit"), which is no logistic fit.
 
 _REML_BY_DEFAULT = ("lmer", "lme", "gls")
 ASKS_FOR_ML = r"REML ?= ?F|\bML\b|fit by maximum likelihood"
@@ -20,6 +38,24 @@ WARNINGS = re.compile(
     r"models are not all fitted to the same number of observations|REML comparisons are not meaningful"
     r"|fitted objects? with different fixed effects|some models are based on a different set of observed \w+"
 )
+
+
+def family_named(words: str) -> Family | None:
+    """The binomial or count family that a title or an argument names. None for another, with any link."""
+    if re.search(_OTHER_FAMILIES, words, re.IGNORECASE):
+        return None
+    return next((family for family, name in _FAMILIES.items() if re.search(name, words, re.IGNORECASE)), None)
+
+
+def link_named(words: str) -> str:
+    """The link that some words name; empty if they name none."""
+    return next((link for link, name in _LINKS.items() if re.search(name, words, re.IGNORECASE)), "")
+
+
+def family_in_title(title: str) -> PrintedFamily | None:
+    """As in “Probit regression”. A title that names no link means the usual one."""
+    family = family_named(title)
+    return PrintedFamily(family, link_named(title) or family.usual_link) if family else None
 
 
 def fitted_by(call: RCall, title: str = "", is_refitted: bool = False) -> Fitted:

@@ -8,10 +8,18 @@ from itertools import islice, pairwise
 from core.base import limits
 from core.base.errors import InputError
 from core.printouts import criteria_tables
-from core.printouts.block import CoefficientsOnly, Incomplete, PrintoutLayout, PrintoutLines, Unrecognized
 from core.printouts.commands import assignments, known_as, printing_commands, with_changes_marked
 from core.printouts.flaws import FitWarnings, own_flaw, warnings_in, with_flaw
-from core.printouts.lines import first, plain_lines, split_row
+from core.printouts.lines import (
+    CoefficientsOnly,
+    Incomplete,
+    PrintoutLayout,
+    PrintoutLines,
+    Unrecognized,
+    first,
+    plain_lines,
+    split_row,
+)
 from core.printouts.model import PrintedModel
 from core.printouts.programs import gretl, labels, minitab, r_summary, r_tables, spss, stata, statsmodels
 from core.printouts.refusals import Sighting, UnsupportedFit, left_out_messages, may_belong_to, other_fits

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.base.errors import InputError
-from core.printouts.block import PrintoutLines
-from core.printouts.lines import first
+from core.printouts.lines import PrintoutLines, first
 from core.text.phrases import quoted
 
 _ENTER = "enter its BIC, or its maximized log-likelihood with k, the number of estimated parameters"
@@ -18,6 +17,19 @@ _TRANSFORMED = (
     "other fits. Fit it again without the transformation."
 )
 _UNKNOWN = f"If it is least squares, type its n, p and RSS; otherwise {_ENTER}."
+
+# For binomial and count fits, whichever program made them.
+FIXED_DISPERSION = (
+    "The negative binomial dispersion of this fit was fixed, not estimated, so k cannot be known. "
+    "Fit it with R's glm.nb, statsmodels' NegativeBinomial or Stata's nbreg."
+)
+WEIGHTED = (
+    "This fit has weights, so its log-likelihood is not that of the rows that it counts. Fit it without "
+    "weights, with one row for each observation; for exposure, use an offset."
+)
+NOT_COUNTS = (
+    "This fit has no log-likelihood, as its response is not whole numbers. Fit the counts themselves."
+)
 
 # Words of a title, family or R function; the kind of fit; the remedy. The first match counts.
 _KINDS = (
@@ -122,16 +134,12 @@ class Sighting(NamedTuple):
 
 def other_fits(lines: Sequence[str]) -> list[Sighting]:
     """Every line that shows a fit with no layout here."""
-    return [
-        Sighting(
-            index,
-            match.lastgroup,
-            UnsupportedFit(re.sub(r"^Step .*(?=Cox)", "", match.string)),
-            bool(re.match(_FURTHER_DOWN, match.string)),
-        )
-        for index, match in enumerate(map(_SIGNATURE.match, lines))
-        if match
-    ]
+    sightings = []
+    for index, line in enumerate(lines):
+        if match := _SIGNATURE.match(line):
+            refusal = UnsupportedFit(re.sub(r"^Step .*(?=Cox)", "", line))
+            sightings.append(Sighting(index, match.lastgroup, refusal, bool(re.match(_FURTHER_DOWN, line))))
+    return sightings
 
 
 def may_belong_to(sightings: Sequence[Sighting], block: PrintoutLines) -> bool:

@@ -40,6 +40,11 @@ def without_repeats(printouts: Sequence[Sequence[PrintedModel]]) -> list[Printed
     return models
 
 
+def _clash(one: object, other: object) -> bool:
+    """Whether two printouts both show something, and show it differently."""
+    return bool(one and other) and one != other
+
+
 def _same_fit(a: PrintedModel, b: PrintedModel) -> bool:
     if a == b:
         return True
@@ -47,7 +52,7 @@ def _same_fit(a: PrintedModel, b: PrintedModel) -> bool:
         return False
     if (a.flaw and b.converged) or (b.flaw and a.converged):
         return False
-    if (a.label and b.label and a.label != b.label) or a.rows.differ_from(b.rows):
+    if _clash(a.label, b.label) or a.rows.differ_from(b.rows):
         return False
     if a.discrete or b.discrete:
         return _same_likelihood(a, b)
@@ -57,7 +62,7 @@ def _same_fit(a: PrintedModel, b: PrintedModel) -> bool:
         return False
     if UnknownWeights() not in (a.weighting, b.weighting) and a.weighting != b.weighting:
         return False
-    if a.response and b.response and spelling(a.response) != spelling(b.response):
+    if _clash(spelling(a.response), spelling(b.response)):
         return False
     if a.label and b.label:
         return True
@@ -71,17 +76,12 @@ def _same_likelihood(a: PrintedModel, b: PrintedModel) -> bool:
     """For two printouts of which at least one is known to be of a binomial or count fit."""
     if a.route.measure is not b.route.measure or not a.route.agrees(b.route):
         return False
-    if a.size.count and b.size.count and a.size.count != b.size.count:
+    if _clash(a.size.count, b.size.count) or _clash(spelling(a.response), spelling(b.response)):
         return False
-    if a.discrete and b.discrete:
-        links = {a.discrete.link, b.discrete.link} - {""}
-        if a.discrete.family is not b.discrete.family or len(links) > 1:
-            return False
-    if a.response and b.response and spelling(a.response) != spelling(b.response):
+    one, other = a.discrete, b.discrete
+    if one and other and (one.family is not other.family or _clash(one.link, other.link)):
         return False
-    if (a.label and b.label) or not (a.formula and b.formula):
-        return True
-    return spelling(a.formula) == spelling(b.formula)
+    return bool(a.label and b.label) or not _clash(spelling(a.formula), spelling(b.formula))
 
 
 def _is_loglik_of(loglik: PrintedModel, fit: PrintedModel) -> bool:
@@ -141,22 +141,14 @@ def joined_rows(tables: Sequence[Sequence[PrintedModel]]) -> list[PrintedModel]:
 
 def _is_namesake(a: PrintedModel, b: PrintedModel) -> bool:
     """Whether they share a name, and no formula shows that it was simply used again."""
-    return (
-        bool(a.label)
-        and a.label == b.label
-        and not (a.formula and b.formula and spelling(a.formula) != spelling(b.formula))
-    )
+    return bool(a.label) and a.label == b.label and not _clash(spelling(a.formula), spelling(b.formula))
 
 
 def _is_same_row(a: PrintedModel, b: PrintedModel) -> bool:
-    if a.label != b.label and a.label and b.label:
-        return False
-    shown = [
-        (spelling(a.formula), spelling(b.formula)),
-        (a.fitted.likelihood, b.fitted.likelihood),
-        (a.n, b.n),
-    ]
-    if any(one and other and one != other for one, other in [*shown, (a.size.count, b.size.count)]):
+    def shown(row: PrintedModel) -> tuple[object, ...]:
+        return row.label, spelling(row.formula), row.fitted.likelihood, row.n, row.size.count
+
+    if any(map(_clash, shown(a), shown(b))):
         return False
     shared = [(text, b.figures[measure]) for measure, text in a.figures.items() if measure in b.figures]
     return bool(shared or (a.label and b.label)) and all(starmap(_is_same_figure, shared))

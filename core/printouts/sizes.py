@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from core.base import limits
 from core.base.errors import InputError
-from core.text.phrases import counted, quoted
+from core.text.phrases import counted, listed, quoted
 from core.worksheet.candidates import Evidence
+from core.worksheet.family import Family
 
 _ABSENT = Evidence("n is not printed", "")
 
@@ -117,6 +118,27 @@ def from_total(total: int, total_line: str, df: int, df_line: str, intercept: bo
     working = " + 1 for the intercept" if intercept else ", with no intercept"
     how = f"{total} total degrees of freedom{working}"
     return without_n(df, df_line).with_n(total + 1 if intercept else total, how, total_line)
+
+
+def counting_k(size: Size, family: Family) -> Size:
+    """Turns a size that counts the coefficients into one that counts all parameters."""
+    p = size.count
+    if p is None:
+        raise InputError("The printout does not show the number of coefficients. Paste the fit's summary.")
+    extras = [f"the {extra.name}" for extra in family.likelihood.extra_parameters]
+    k, parts = p + len(extras), listed([counted(p, "coefficient"), *extras])
+    of_k = Evidence(f"k = {k} ({family.label}: {parts})", size.of_count.line)
+    return Size(size.n, None, size.of_n, of_k, k)
+
+
+def awaiting_trials(size: Size, has_constant: bool) -> Size:
+    """For grouped trials, where what the program calls its observations are rows.
+
+    Where the likelihood has a constant for the grouping, some row must hold more than one trial.
+    """
+    rows = size.n or 0
+    of_n = Evidence(f"n is the number of trials, and only the {rows} rows are printed", size.of_n.line)
+    return Size(None, None, of_n, size.of_count, size.count, fewest_trials=rows + 1 if has_constant else rows)
 
 
 def _p_by_difference(n: int, df: int, line: str) -> Evidence:

@@ -2,9 +2,9 @@
 
 import re
 
-from core.printouts import discrete, sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
-from core.printouts.lines import first
+from core.printouts import sizes
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first
+from core.printouts.methods import family_in_title
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.refusals import UnsupportedFit
 from core.printouts.routes import as_loglik, tightest
@@ -26,8 +26,8 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
     if not label and not rss and first(r"[tT]est\b|Auxiliary", block.before[-3:]):
         return []  # The auxiliary regression of a diagnostic test.
     label = "" if re.fullmatch(r"Model \d+", label) else label
-    if kind in _DISCRETE and (family := discrete.family_named(kind)):
-        return [_discrete(block, title, label, family)]
+    if kind in _DISCRETE and (family := family_in_title(kind)):
+        return [_discrete(block, title.string, label, family)]
     weight = block.text(r"^Variable used as weight: (\S+)")
     if kind not in ("OLS", "Pooled OLS", "NLS", "WLS"):
         raise UnsupportedFit(kind)
@@ -53,26 +53,18 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
     return [PrintedModel("gretl", size, route, response, formula, label, weighted_by(weight), rows)]
 
 
-def _discrete(block: PrintoutLines, title: re.Match[str], label: str, family: Family) -> PrintedModel:
+def _discrete(block: PrintoutLines, title: str, label: str, printed: PrintedFamily) -> PrintedModel:
     line = block.need(r"^Log-likelihood (\S+) Akaike criterion (\S+)", "its log-likelihood")
     loglik, akaike = block.figure(line), block.figure(line, 2)
     names = block.row_labels(_TABLE, figures=3)
     if len(names) != round(akaike.value / 2 + loglik.value):
         raise block.error("has a table of estimates that does not match its Akaike criterion")
-    if family is Family.NEGATIVE_BINOMIAL:
+    if printed.family is Family.NEGATIVE_BINOMIAL:
         names = names[:-1]  # The last is the dispersion.
-    size = _size(block, title.string, names)
+    size, route = sizes.counting_k(_size(block, title, names), printed.family), as_loglik(loglik)
     response = block.need(r"^Dependent variable: (.+)", "its dependent variable")[1]
-    return PrintedModel(
-        "gretl",
-        discrete.counting_k(size, family),
-        as_loglik(loglik),
-        response,
-        formula_from(response, names),
-        label,
-        rows=_rows(block, title.string),
-        discrete=PrintedFamily(family, discrete.link_named(title[2]) or family.usual_link),
-    )
+    formula, rows = formula_from(response, names), _rows(block, title)
+    return PrintedModel("gretl", size, route, response, formula, label, rows=rows, discrete=printed)
 
 
 def _rows(block: PrintoutLines, title: str) -> PrintedRows:

@@ -19,19 +19,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from core.printouts import sizes
-from core.printouts.block import CoefficientsOnly, PrintoutLayout, PrintoutLines
 from core.printouts.commands import RCall, read_call, response_of
-from core.printouts.lines import first
+from core.printouts.lines import CoefficientsOnly, PrintoutLayout, PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import Route, tightest
 from core.worksheet.candidates import Evidence
-from core.worksheet.weighting import (
-    NamedWeights,
-    NoWeights,
-    UnknownWeights,
-    UnnamedWeights,
-    Weighting,
-)
+from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighting
 
 _NOWHERE = r"(?!)"  # A pattern that no line holds.
 _WEIGHT_LINE = r"^Weight: (.+)"
@@ -62,12 +55,7 @@ class _Labels:
     never_weighted: bool = False
     without_sigma: str = ""  # The remedy, if some whole printouts end with their estimates.
 
-    @property
-    def layout(self) -> PrintoutLayout:
-        """This row of the table, as the reader of printouts takes it."""
-        return PrintoutLayout(self.program, self.landmarks, self._read, self.printed_by)
-
-    def _read(self, block: PrintoutLines) -> list[PrintedModel]:
+    def read(self, block: PrintoutLines) -> list[PrintedModel]:
         label, command = self._command(block)
         if self.without_sigma and not block.find(r"^Residual standard error|degrees of freedom"):
             error = block.error("has no residual standard error", self.without_sigma)
@@ -282,5 +270,5 @@ _TABLE = (
     ),
 )
 
-LAYOUTS = tuple(row.layout for row in _TABLE)
+LAYOUTS = tuple(PrintoutLayout(row.program, row.landmarks, row.read, row.printed_by) for row in _TABLE)
 PROGRAMS = tuple(row.program for row in _TABLE)

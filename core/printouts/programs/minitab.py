@@ -3,8 +3,7 @@
 import re
 
 from core.printouts import sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
-from core.printouts.lines import first
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import tightest
 from core.worksheet.weighting import weighted_by

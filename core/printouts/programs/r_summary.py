@@ -5,8 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from core.base.errors import InputError
-from core.printouts import discrete, sizes
-from core.printouts.block import CoefficientsOnly, PrintoutLayout, PrintoutLines, Unrecognized
+from core.printouts import sizes
 from core.printouts.commands import (
     KNOWN_FITS,
     LEAST_SQUARES,
@@ -16,9 +15,17 @@ from core.printouts.commands import (
     printed_object,
     response_of,
 )
-from core.printouts.lines import matches, split_row
+from core.printouts.lines import (
+    CoefficientsOnly,
+    PrintoutLayout,
+    PrintoutLines,
+    Unrecognized,
+    matches,
+    split_row,
+)
+from core.printouts.methods import family_named, link_named
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
-from core.printouts.refusals import UnsupportedFit
+from core.printouts.refusals import FIXED_DISPERSION, NOT_COUNTS, WEIGHTED, UnsupportedFit
 from core.printouts.routes import (
     IF_DAMAGED,
     PrintedFigure,
@@ -96,7 +103,7 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
 def _check_least_squares(block: PrintoutLines, call: RCall) -> None:
     named = block.text(r"^\(Dispersion parameter for (.+ family)")
     if named and named != "gaussian family":
-        if discrete.family_named(named) and call.function in ("", *KNOWN_FITS):
+        if family_named(named) and call.function in ("", *KNOWN_FITS):
             raise block.lacks("its “Residual deviance” line")
         raise UnsupportedFit(f"{call.function}(), {named}" if call.function else named)
     family = call.arguments.get("family", "gaussian")
@@ -206,7 +213,7 @@ def _printed_digits(block: PrintoutLines) -> int:
 def _aic(block: PrintoutLines) -> PrintedFigure:
     line = block.need(r"\bAIC: (\S+)$", "its AIC")
     if line[1] in ("Inf", "NA"):
-        raise InputError(discrete.NOT_COUNTS)
+        raise InputError(NOT_COUNTS)
     if block.find(_PRINTED_GLM):
         return _rounded(block.figure(line), _printed_digits(block))
     if line.string == block.lines[-1] and line[1].isdecimal():  # It might have been cut short.
@@ -245,18 +252,18 @@ def family_of(call: RCall, block: PrintoutLines | None = None) -> PrintedFamily 
         return None
     line = block.find(r"^\(Dispersion parameter for (.+) family") if block else None
     is_nb = call.function == "glm.nb"
-    family = Family.NEGATIVE_BINOMIAL if is_nb else discrete.family_named(line[1] if line else call.family)
+    family = Family.NEGATIVE_BINOMIAL if is_nb else family_named(line[1] if line else call.family)
     if family is None:
         return None
     if "glm.fit" not in (method := call.arguments.get("method", "glm.fit")):
         raise UnsupportedFit(f"method = {method}")
     if family is Family.NEGATIVE_BINOMIAL and not (is_nb or (block and block.find(r"^2 x log-lik"))):
-        raise InputError(discrete.FIXED_DISPERSION)
+        raise InputError(FIXED_DISPERSION)
     if family.is_for_counts and isinstance(call.weighting, Weighted):
-        raise InputError(discrete.WEIGHTED)
+        raise InputError(WEIGHTED)
     written = call.arguments.get("link", "log") if is_nb else call.family
     is_bare = re.fullmatch(r"\W?(?:stats::)?(?:binomial|poisson)\W{0,2}", written)
-    return PrintedFamily(family, family.usual_link if is_bare else discrete.link_named(written))
+    return PrintedFamily(family, family.usual_link if is_bare else link_named(written))
 
 
 def shows_groups(call: RCall) -> bool:
@@ -266,7 +273,7 @@ def shows_groups(call: RCall) -> bool:
 
 def _likelihood(block: PrintoutLines, size: Size, family: Family, aic: PrintedFigure) -> tuple[Size, Route]:
     """k and the log-likelihood, from a size that counts coefficients. R's AIC is −2ℓ + 2k."""
-    size = discrete.counting_k(size, family)
+    size = sizes.counting_k(size, family)
     routes = [loglik_from(aic, "AIC", 2 * (size.count or 0))]
     if doubled := block.find(r"^2 x log-likelihood: -(\S+)$"):
         routes.append(loglik_from(block.figure(doubled), "doubled figure"))
@@ -290,7 +297,7 @@ def _with_family(
     is_counted = call.formula.startswith("cbind(") and model.weighting == NoWeights()
     return replace(
         model,
-        size=discrete.awaiting_trials(model.size, has_constant),
+        size=sizes.awaiting_trials(model.size, has_constant),
         discrete=PrintedFamily(found.family, found.link, grouped_rows=model.n),
         likelihood_doubts=() if is_counted else (Statement.WEIGHTS_ARE_TRIALS,),
     )

@@ -8,7 +8,6 @@ from decimal import Decimal
 from core.base import limits
 from core.base.errors import InputError
 from core.printouts import sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
 from core.printouts.commands import (
     KNOWN_FITS,
     RCall,
@@ -18,7 +17,7 @@ from core.printouts.commands import (
     response_of,
     words_of,
 )
-from core.printouts.lines import first, matches, split_row
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row
 from core.printouts.methods import ASKS_FOR_ML, explained_by, fitted_by
 from core.printouts.model import PrintedModel, formula_from
 from core.printouts.programs.r_summary import family_of, shows_groups
@@ -265,10 +264,8 @@ def _read_loglik(block: PrintoutLines) -> list[PrintedModel]:
     response, rows = explained_by(call, fitted.kind), call.rows(block)
     # Without the number of rows, the constant of grouped trials cannot be matched with another fit's.
     family = None if shows_groups(call) else family_of(call)
-    model = PrintedModel(
-        "R", size, route, response, call.formula, label, call.weighting, rows, doubts, family
-    )
-    return [replace(model, fitted=fitted)]
+    model = PrintedModel("R", size, route, response, call.formula, label, call.weighting, rows)
+    return [replace(model, likelihood_doubts=doubts, discrete=family, fitted=fitted)]
 
 
 ANOVA = PrintoutLayout(

@@ -1,11 +1,10 @@
 """SPSS and PSPP: REGRESSION, with one model or a hierarchy of them in each table."""
 
 from dataclasses import replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from core.printouts import sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
-from core.printouts.lines import first, matches, split_row
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import PrintedFigure, from_sigma, tightest
 from core.worksheet.weighting import weighted_by
@@ -58,9 +57,7 @@ def _standard_errors(block: PrintoutLines) -> list[PrintedFigure]:
     """One for each row of the Model Summary, after R, R² and adjusted R²."""
     errors = []
     for line in takewhile(lambda line: "Sum of Squares" not in line, block.after(_SUMMARY)):
-        figures = split_row(line)[1]
-        while figures and figures[0].isdecimal():  # The model's number.
-            del figures[0]
+        figures = list(dropwhile(str.isdecimal, split_row(line)[1]))  # Without the model's number.
         if len(figures) >= 4:
             errors.append(PrintedFigure(block.number(figures[3], line), line))
     return errors

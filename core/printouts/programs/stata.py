@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core.base.errors import InputError
-from core.printouts import discrete, sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
-from core.printouts.lines import first, matches, split_row
+from core.printouts import sizes
+from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row
+from core.printouts.methods import family_in_title, family_named, link_named
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
-from core.printouts.refusals import UnsupportedFit
+from core.printouts.refusals import FIXED_DISPERSION, NOT_COUNTS, WEIGHTED, UnsupportedFit
 from core.printouts.routes import Route, as_loglik, tightest
 from core.text.phrases import counted
 from core.worksheet.candidates import PrintedFamily, Statement
@@ -52,7 +52,10 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
     root = block.find(r"Root MSE = ?(?P<sigma>\S+)")
     weighting = _weighting(block.before, command)
     if family:
-        weighting = _checked_weights(block, weighting, command)
+        if isinstance(weighting, Weighted):  # Frequency weights do not count as such.
+            raise InputError(WEIGHTED)
+        if block.find(r"^Log pseudo") and not command:  # It comes from weights, or from robust errors alone.
+            weighting = UnknownWeights()
         size, route = _likelihood(block, family, observations, names, command)
     elif title.startswith("Source"):
         residual = block.need(r"^Residual (?P<rss>\S+) (?P<df>\S+) (?P<variance>\S+)", "its Residual row")
@@ -132,47 +135,36 @@ def _weighting(before: Sequence[str], command: str) -> Weighting:
 
 def _family_of(block: PrintoutLines, title: str) -> PrintedFamily | None:
     """None unless the printout is of a binomial or count fit."""
-    if re.fullmatch(_TITLES, title) and (family := discrete.family_named(title)):
-        return PrintedFamily(family, discrete.link_named(title) or family.usual_link)
+    if re.fullmatch(_TITLES, title):
+        return family_in_title(title)
     variance = block.find(r"^Variance function ?:.*\[(.+)\]") if title == _GLM else None
-    if not variance or (family := discrete.family_named(variance[1])) is None:
+    if not variance or (family := family_named(variance[1])) is None:
         return None
     if family is Family.NEGATIVE_BINOMIAL:
-        raise InputError(discrete.FIXED_DISPERSION)
-    link = discrete.link_named(block.need(r"^Link function ?:.*\[(.+)\]", "its link")[1])
+        raise InputError(FIXED_DISPERSION)
+    link = link_named(block.need(r"^Link function ?:.*\[(.+)\]", "its link")[1])
     # One trial a row is called Bernoulli.
     rows = block.count(block.need(r" of obs = ?(\S+)", "its size")) if variance[1] == "Binomial" else None
     return PrintedFamily(family, link, rows)
 
 
-def _checked_weights(block: PrintoutLines, weighting: Weighting, command: str) -> Weighting:
-    """Refuses any but frequency weights. A pseudolikelihood comes from those, or from robust errors alone."""
-    if isinstance(weighting, Weighted):
-        raise InputError(discrete.WEIGHTED)
-    return UnknownWeights() if block.find(r"^Log pseudo") and not command else weighting
-
-
 def _likelihood(
-    block: PrintoutLines,
-    family: PrintedFamily,
-    observations: re.Match[str],
-    names: Sequence[str],
-    command: str,
+    block: PrintoutLines, family: PrintedFamily, n_line: re.Match[str], names: Sequence[str], command: str
 ) -> tuple[sizes.Size, Route]:
     """n, k and the log-likelihood. `names` are the rows of the table of coefficients."""
     if first(r"^note: .*noncount", block.before[-20:]):
-        raise InputError(discrete.NOT_COUNTS)
+        raise InputError(NOT_COUNTS)
     loglik = block.figure(block.need(r"^Log (?:pseudo)?likelihood = ?(\S+) \S", "its log likelihood"))
-    n = block.count(observations)
+    n = block.count(n_line)
     if df := block.find(r"\bResidual df = ?(\S+)"):
-        size = sizes.from_n_and_df(n, observations.string, block.count(df), df.string)
+        size = sizes.from_n_and_df(n, n_line.string, block.count(df), df.string)
     else:
         test = block.need(_CHI2, "its chi2 line")
         p = _coefficients(block, test, names, command)
-        size = sizes.from_n_and_p(n, observations.string, p, test.string)
-    size = discrete.counting_k(size, family.family)
+        size = sizes.from_n_and_p(n, n_line.string, p, test.string)
+    size = sizes.counting_k(size, family.family)
     if family.grouped_rows:
-        size = discrete.awaiting_trials(size, has_constant=True)
+        size = sizes.awaiting_trials(size, has_constant=True)
     return size, as_loglik(loglik)
 
 
@@ -202,18 +194,12 @@ def with_commands(
     places = [place for place, heading in enumerate(table.headings) if heading == "ll(null)"]
     # The same response on the same rows has one ll(null) in each family.
     rows = PrintedRows(unstable=len({row[place] for row in table.rows for place in places} - {"."}) > 1)
-    doubts = (Statement.NOT_REML, Statement.SAME_COUNT)
-    own = (
-        replace(
-            model, program="Stata", label=model.label.removeprefix("."), rows=rows, likelihood_doubts=doubts
-        )
-        for model in models
-    )
-    return [_with_command(replace(model, weighting=UnknownWeights()), before) for model in own]
+    return [_with_command(replace(model, program="Stata", rows=rows), before) for model in models]
 
 
 def _with_command(model: PrintedModel, before: Sequence[str]) -> PrintedModel:
     """Adds what the command shows, if it stands just above `estat ic` or the storing of this model."""
+    model = replace(model, label=model.label.removeprefix("."))
     commands = [match.string for match in matches(_COMMAND, before)]
     follower = rf"\. est\w* sto\w* {re.escape(model.label)}$" if model.label else r"\. estat ic"
     fitted = [command for command, after in pairwise(commands) if re.match(follower, after)]
@@ -222,9 +208,9 @@ def _with_command(model: PrintedModel, before: Sequence[str]) -> PrintedModel:
     regress = first(_REGRESS, fitted[-1:])
     if fit := regress or first(_OTHER_FIT, fitted[-1:]):
         model = replace(model, response=fit[1].rstrip(","), rows=model.rows.joined(_rows([fit.string])))
-    if not regress:
-        return model
-    return replace(model, weighting=_weighting((), regress.string), likelihood_doubts=(Statement.SAME_COUNT,))
+    weighting = _weighting((), regress.string) if regress else UnknownWeights()
+    doubts = (Statement.SAME_COUNT,) if regress else (Statement.NOT_REML, Statement.SAME_COUNT)
+    return replace(model, weighting=weighting, likelihood_doubts=doubts)
 
 
 LAYOUT = PrintoutLayout(

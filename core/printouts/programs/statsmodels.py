@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 
 from core.base.errors import InputError
-from core.printouts import discrete, sizes
-from core.printouts.block import PrintoutLayout, PrintoutLines
+from core.printouts import sizes
 from core.printouts.commands import PYTHON_PRINTER, read_call
+from core.printouts.lines import PrintoutLayout, PrintoutLines
+from core.printouts.methods import family_in_title, family_named, link_named
 from core.printouts.model import PrintedModel, formula_from
-from core.printouts.refusals import UnsupportedFit
+from core.printouts.refusals import FIXED_DISPERSION, WEIGHTED, UnsupportedFit
 from core.printouts.routes import IF_DAMAGED, Route, as_loglik, from_loglik, from_rss, loglik_from, tightest
 from core.worksheet.candidates import Evidence, PrintedFamily, Statement
 from core.worksheet.family import Family
@@ -34,7 +35,7 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
     size = sizes.from_n_and_df(n, n_line.string, df, df_line.string)
     if n - df - block.count(_field(block, "Df Model")) not in (0, 1):
         if family and kind == "GLM":
-            raise InputError(discrete.WEIGHTED)
+            raise InputError(WEIGHTED)
         fault = "has degrees of freedom that do not add up to its number of observations"
         raise block.error(fault, _FREQUENCY_WEIGHTS if kind == "GLM" else IF_DAMAGED)
 
@@ -42,13 +43,13 @@ def _read(block: PrintoutLines) -> list[PrintedModel]:
     variance = block.routes(size, block.find(r"\bScale: (?P<variance>\S+)"))
     weighting: Weighting = NoWeights()
     if family:
-        size, route = discrete.counting_k(size, family.family), as_loglik(loglik)
+        size, route = sizes.counting_k(size, family.family), as_loglik(loglik)
         if kind == "GLM":
             weighting = UnknownWeights()  # Its summary shows no sign of var_weights.
             deviance = loglik_from(block.figure(_field(block, "Deviance")), "deviance")
             # With one trial in each row, the deviance is −2ℓ itself.
             if family.family is Family.BINOMIAL and not deviance.agrees(route):
-                size = discrete.awaiting_trials(size, has_constant=True)
+                size = sizes.awaiting_trials(size, has_constant=True)
                 family = PrintedFamily(family.family, family.link, grouped_rows=n)
     elif kind == "WLS":
         # Its likelihood holds the sum of the weights' logarithms, so the RSS cannot be had from it.
@@ -83,17 +84,17 @@ def _family(block: PrintoutLines, kind: str) -> PrintedFamily | None:
     name = _field(block, "Model Family")[1] if kind == "GLM" else kind  # An older summary2 names none.
     if name == "Gaussian":
         return None
-    if (family := discrete.family_named(name)) is None:
+    if (family := family_named(name)) is None:
         raise UnsupportedFit(f"{name} family")
     if family is Family.NEGATIVE_BINOMIAL:
         block.need(_TABLE, "its table of coefficients")
         if kind == "GLM" or block.row_labels(_TABLE, figures=4)[-1:] not in (["alpha"], ["lnalpha"]):
-            raise InputError(discrete.FIXED_DISPERSION)
+            raise InputError(FIXED_DISPERSION)
     if kind != "GLM":
-        return PrintedFamily(family, discrete.link_named(kind) or family.usual_link)
+        return family_in_title(kind)
     if block.figure(_field(block, "Scale")).value != 1:  # statsmodels divides the likelihood by it.
         raise UnsupportedFit(f"quasi-{family.label}, with a scale other than 1")
-    return PrintedFamily(family, discrete.link_named(_field(block, "Link Function")[1]))
+    return PrintedFamily(family, link_named(_field(block, "Link Function")[1]))
 
 
 def _glm(block: PrintoutLines, variance: list[Route], by_loglik: Route) -> tuple[Route, Weighting]:
