@@ -12,8 +12,7 @@ from core.base.errors import InputError
 from core.base.progress import Cancelled, check_cancel, in_stages, report_progress, stage
 from core.comparison.evaluation import Evaluation, evaluate
 from core.files import worksheets
-from core.files.disk import reason, replacing, write_text
-from core.files.encoding import decode
+from core.files.disk import decode, reason, replacing, write_text
 from core.files.outputs import Output, is_same_file
 from core.files.reports import CSV_ENCODING, TABLE_SUFFIXES, save_grid
 from core.report.as_csv import grid_as_csv
@@ -75,9 +74,8 @@ def write_exercises(folder: Path, plan: SetPlan) -> str:
         "Beside that folder are printable.html and the answers, key.csv. "
         f"The seed is {plan.seed}. It is in the key too: keep both from the students."
     )
-    if fixed := [
-        each.sheet.title for each in plan.own if not each.sheet.exercise or not each.sheet.exercise.varies
-    ]:
+    sheets = [each.sheet for each in plan.own]
+    if fixed := [sheet.title for sheet in sheets if not (sheet.exercise and sheet.exercise.varies)]:
         said += f" Every student has the same figures in {listed(fixed)}."
     return said
 

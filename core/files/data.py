@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from core.base import limits
 from core.base.errors import InputError
-from core.files.encoding import decode
+from core.files.disk import decode
 from core.files.tables.reader import read_pasted_table, read_table
 from core.tables.corrections import after_reload
 from core.tables.table import Layout, table_digest

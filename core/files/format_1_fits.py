@@ -30,15 +30,13 @@ def with_saved_fits(work: SavedWork, data: Data) -> SavedWork:
 
     def as_saved(fit: _WithFormula) -> _WithFormula:
         formula = _respelled(fit.formula, names)
-        return replace(
-            fit, formula=formula, family=Family.GAUSSIAN if _would_change(formula, table) else None
-        )
+        family = Family.GAUSSIAN if _would_change(formula, table) else None
+        return replace(fit, formula=formula, family=family)
 
     changed = {candidate.id: as_saved(candidate) for candidate in sheet.formula_candidates}
     candidates = tuple(changed.get(candidate.id, candidate) for candidate in sheet.candidates)
-    settings = replace(
-        as_saved(sheet.search), keep=tuple(_respelled(term, names) for term in sheet.search.keep)
-    )
+    keep = tuple(_respelled(term, names) for term in sheet.search.keep)
+    settings = replace(as_saved(sheet.search), keep=keep)
     search = _respelled_search(work.search, names) if work.search else None
     return replace(work, worksheet=replace(sheet, candidates=candidates, search=settings), search=search)
 
@@ -64,9 +62,8 @@ def _respelled_search(search: SavedSearch, names: Names) -> SavedSearch:
 
     result = search.result
     best = respelled(result.best) if result.best else None
-    return SavedSearch.of(
-        search.inputs, replace(result, by_size=tuple(map(respelled, result.by_size)), best=best)
-    )
+    by_size = tuple(map(respelled, result.by_size))
+    return SavedSearch.of(search.inputs, replace(result, by_size=by_size, best=best))
 
 
 def _would_change(formula: str, table: Table) -> bool:

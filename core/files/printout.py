@@ -4,7 +4,7 @@ from pathlib import Path
 
 from core.base import limits
 from core.base.errors import InputError
-from core.files.encoding import decode
+from core.files.disk import decode
 from core.printouts.reader import TOO_LARGE, Paste, read_printout
 from core.text.phrases import quoted
 

@@ -32,12 +32,8 @@ def save_report(path: Path, report: Report) -> None:
     """Writes a report in any format but PDF, chosen by the ending of the file's name."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        _save_workbook(
-            path,
-            (Heading(report.title), *(block for block, _ in report.for_pages())),
-            Output.REPORT,
-            report.sheets(),
-        )
+        blocks = (Heading(report.title), *(block for block, _ in report.for_pages()))
+        _save_workbook(path, blocks, Output.REPORT, report.sheets())
     elif suffix in _TEXT_FORMATS:
         write_text(path, _TEXT_FORMATS[suffix](report), CSV_ENCODING if suffix == ".csv" else "utf-8")
     else:

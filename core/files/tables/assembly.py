@@ -62,9 +62,8 @@ class Assembly:
         self._repeats: list[int] = []
         self._after_gap: set[int] = set()  # Indices of the table's rows.
         self._last: list[Row] = []
-        self._named = max(
-            (place for place, name in enumerate(self.names, 1) if name), default=len(self.names)
-        )
+        named = [place for place, name in enumerate(self.names, 1) if name]
+        self._named = max(named, default=len(self.names))
 
     def _names(self) -> list[str]:
         """One for each field of a row; "" where the header has none."""
@@ -105,9 +104,7 @@ class Assembly:
         for start in range(0, len(rows), step):
             check_cancel()
             kept = [row for row in rows[start : start + step] if self._is_observation(row)]
-            self._after_gap |= {
-                index for index, row in enumerate(kept, len(self.columns[0])) if row.after_gap
-            }
+            self._after_gap |= {len(self.columns[0]) + i for i, row in enumerate(kept) if row.after_gap}
             by_column = zip_longest(*(row.cells for row in kept), fillvalue="")
             for raw in self.columns:
                 raw.add_cells(next(by_column, [""] * len(kept)))
@@ -149,7 +146,7 @@ class Assembly:
 
     def evidence(self) -> MarkEvidence:
         """What the rows so far say about the decimal mark."""
-        return MarkEvidence(raw for raw in self.columns if kind_of(raw, len(raw)) is ColumnKind.NUMBER)
+        return MarkEvidence([raw for raw in self.columns if kind_of(raw, len(raw)) is ColumnKind.NUMBER])
 
     def plain_columns(self, mark: DecimalMark) -> set[int]:
         """The columns that so far hold numbers, and none with a sign of currency or a thousands mark."""
@@ -175,17 +172,14 @@ class Assembly:
         labelled = labels_at_end(raws)
         kinds = [ColumnKind.LABEL] if has_labels else []
         kinds += [kind_of(raw, rows - labelled) for raw in raws[len(kinds) :]]
-        evidence = MarkEvidence(
-            raw for raw, kind in zip(raws, kinds, strict=True) if kind is ColumnKind.NUMBER
-        )
+        evidence = MarkEvidence([raws[i] for i, kind in enumerate(kinds) if kind is ColumnKind.NUMBER])
         mark = self.layout.decimal or mark or evidence.settled(self.layout.separator)
         findings = [*self.findings, *self._row_findings(), *_name_findings(names)]
         if not self.layout.decimal:
             findings += evidence.findings(mark, self.layout.separator)
-        findings += reading_notes(list(zip(names, raws, kinds, strict=True)))
-        columns = tuple(
-            typed(name, raw, kind, mark) for name, raw, kind in zip(names, raws, kinds, strict=True)
-        )
+        untyped = list(zip(names, raws, kinds, strict=True))
+        findings += reading_notes(untyped)
+        columns = tuple(typed(name, raw, kind, mark) for name, raw, kind in untyped)
         left_out, about_summaries = find_summaries(columns, raws, self._after_gap)
         findings += about_summaries or self._rows_apart()
         for column in columns:
@@ -207,31 +201,29 @@ class Assembly:
                     self.findings.append(Finding(Code.UNNAMED_COLUMN, Severity.CAUTION, problem, column=name))
         return names, has_labels
 
-    def _row_findings(self) -> list[Finding]:
-        findings = []
+    def _row_findings(self) -> Iterator[Finding]:
         if self._comments:
             problem = f"Skipped as a comment, since it starts with #: {self.unit} {listed(self._comments)}."
-            findings.append(Finding(Code.COMMENTS, Severity.NOTE, problem))
+            yield Finding(Code.COMMENTS, Severity.NOTE, problem)
         if self._repeats:
             problem = (
                 f"The header comes again, so the blocks were joined into one table. "
                 f"Skipped between them: {self.unit} {listed(self._repeats)}."
             )
             remedy = "If the blocks are different runs or groups, add a column that says which."
-            findings.append(Finding(Code.REPEATED_HEADER, Severity.CAUTION, problem, remedy))
+            yield Finding(Code.REPEATED_HEADER, Severity.CAUTION, problem, remedy)
         if self.uneven:
             problem = (
                 f"The number of fields differs from the header's in line {listed(self.uneven)}. "
                 "The cells were read from the left, and any that are lacking count as missing."
             )
             remedy = "Check that each value there is in its own column."
-            findings.append(Finding(Code.UNEVEN_ROWS, Severity.CAUTION, problem, remedy))
+            yield Finding(Code.UNEVEN_ROWS, Severity.CAUTION, problem, remedy)
         pairs = self.header is None and self.layout.separator == "," and len(self.names) == 2
         if pairs and all(spelled(cell).lstrip("-").isdigit() for row in self._last for cell in row.cells):
             problem = "Each line is two whole numbers with a comma between, and was read as two columns."
             remedy = "If each line is one number, choose the comma as the decimal mark."
-            findings.append(Finding(Code.TWO_COLUMNS, Severity.CAUTION, problem, remedy))
-        return findings
+            yield Finding(Code.TWO_COLUMNS, Severity.CAUTION, problem, remedy)
 
     def _rows_apart(self) -> list[Finding]:
         """A caution, if one empty line parts a few rows from the rest. They may be results."""

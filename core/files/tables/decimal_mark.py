@@ -1,7 +1,7 @@
 """Settles the decimal mark, once for a whole file."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from math import isnan
 from typing import NamedTuple
@@ -67,11 +67,10 @@ def _whole_beside_point(raw: RawColumn) -> _WholeBeside | None:
 class MarkEvidence:
     """What the cells of the number columns say about the decimal mark."""
 
-    def __init__(self, columns: Iterable[RawColumn]) -> None:
+    def __init__(self, columns: Sequence[RawColumn]) -> None:
         self._sure: Counter[DecimalMark] = Counter()  # Cells that are numbers under this mark alone.
         self._unsure: Counter[DecimalMark] = Counter()  # Cells such as 1,234, by the mark that they hold.
         self._example: dict[tuple[DecimalMark, bool], str] = {}
-        columns = list(columns)
         for raw in columns:
             for text, value, count in zip(raw.texts, raw.amounts(), raw.counts(len(raw)), strict=True):
                 if value is None or value.point == value.comma:
@@ -80,9 +79,8 @@ class MarkEvidence:
                 mark: DecimalMark = "," if ("," in text if unsure else isnan(value.point)) else "."
                 (self._unsure if unsure else self._sure)[mark] += count
                 self._example.setdefault((mark, unsure), text)
-        self._beside = (
-            None if self.shown else max(filter(None, map(_whole_beside_point, columns)), default=None)
-        )
+        wholes = filter(None, map(_whole_beside_point, columns))
+        self._beside = None if self.shown else max(wholes, default=None)
 
     @property
     def shown(self) -> DecimalMark:
@@ -90,7 +88,7 @@ class MarkEvidence:
         lead = self._sure["."] - self._sure[","]
         return "." if lead > 0 else "," if lead < 0 else ""
 
-    def settled(self, separator: str = "") -> DecimalMark:
+    def settled(self, separator: str) -> DecimalMark:
         """The file's mark. With nothing to go by, 1,234 is asked about, and so is 1.234 beside 997."""
         remedy = "no other cell tells which. Choose the decimal mark (on the command line, with --decimal)."
         if not self.shown and self._unsure[","]:
@@ -100,35 +98,31 @@ class MarkEvidence:
             raise AmbiguousDecimal(f"{self._either_beside(self._beside)}, and {remedy}")
         return self.shown or "."
 
-    def findings(self, mark: DecimalMark, separator: str) -> list[Finding]:
+    def findings(self, mark: DecimalMark, separator: str) -> Iterator[Finding]:
         """What to say about a mark that was found, and not chosen by the user."""
         other: DecimalMark = "." if mark == "," else ","
         name = "comma" if mark == "," else "point"
         remedy = "If that is wrong, choose the other decimal mark."
-        found = []
         if self._sure[other]:
             problem = (
                 f"The file has both decimal points and decimal commas. It was read with a decimal {name}, so "
                 f"{counted(self._sure[other], 'cell')}, such as {quoted(self._example[other, False])}, "
                 "could not be read."
             )
-            found.append(Finding(Code.MIXED_DECIMAL, Severity.CAUTION, problem, "Use one mark throughout."))
+            yield Finding(Code.MIXED_DECIMAL, Severity.CAUTION, problem, "Use one mark throughout.")
         if self._unsure[other]:
             weak = self._sure[other] or self._unsure[other] > 3 * self._sure[mark]
             problem = (
                 f"{self._either(other)}. It was read as the larger, as other cells have a decimal {name}."
             )
-            found.append(
-                Finding(Code.THOUSANDS, Severity.CAUTION if weak else Severity.NOTE, problem, remedy)
-            )
+            yield Finding(Code.THOUSANDS, Severity.CAUTION if weak else Severity.NOTE, problem, remedy)
         elif self._beside:
             problem = f"{self._either_beside(self._beside)}. It was read as the smaller."
-            found.append(Finding(Code.THOUSANDS, Severity.CAUTION, problem, remedy))
+            yield Finding(Code.THOUSANDS, Severity.CAUTION, problem, remedy)
         elif self._unsure["."] and not self._sure["."] and separator == ";":
             # Where files have semicolons, a point often marks thousands.
             problem = f"{self._either('.')}. It was read as the smaller."
-            found.append(Finding(Code.THOUSANDS, Severity.CAUTION, problem, remedy))
-        return found
+            yield Finding(Code.THOUSANDS, Severity.CAUTION, problem, remedy)
 
     def _either(self, mark: DecimalMark) -> str:
         text = self._example[mark, True]

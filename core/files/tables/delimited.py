@@ -51,6 +51,9 @@ class _Block(NamedTuple):
     text: str  # Whole rows.
     first_line: int
 
+    def rows(self, separator: str) -> list[Row]:
+        return list(_split_rows(self.text, separator, self.first_line))
+
 
 def read_text(stream: TextIO, size: int, layout: Layout) -> Table:
     """The table in a text whose lines end in a line feed alone. `size` is the text's rough length."""
@@ -75,7 +78,6 @@ def _lines_to_turn(text: str, separator: str) -> tuple[list[_Fields], list[Findi
     """The fields of each line that becomes a column, and what to say about them."""
     rows = []
     for row in _split_rows(text, separator, clip=True):
-        check_cancel()
         rows.append(row)
         check_turned(len(rows) - 2 * HEAD_ROWS)  # Titles and notes may yet be left behind.
     kept, note = rows_to_turn(rows, "line")
@@ -124,14 +126,14 @@ def _side_by_side(columns: list[_Fields], separator: str) -> tuple[TextIO, int]:
 def _read_rows(text: str, stream: TextIO, size: int, layout: Layout) -> Table:
     """`text` has the first lines, and `stream` the others."""
     separator, first_lines, rest = layout.separator, text, stream.tell()
-    head = _rows(_Block(text, 1), separator)
+    head = list(_split_rows(text, separator))
     if len(head) < HEAD_ROWS // 4:  # Most of those lines were empty.
         text += _lines(stream, BLOCK_CHARACTERS)
-        head = _rows(_Block(text, 1), separator)
+        head = list(_split_rows(text, separator))
     following = _lines(stream, SMALL_CHARACTERS, 2 * HEAD_ROWS)
     more = _lines(stream, BLOCK_CHARACTERS)
     if not more:
-        assembly = Assembly(_rows(_Block(text + following, 1), separator), layout)
+        assembly = Assembly(list(_split_rows(text + following, separator)), layout)
         assembly.add_last_rows(assembly.body)
         return _finished(assembly, "")
 
@@ -205,17 +207,6 @@ def _blocks(texts: Iterator[str], line: int) -> Iterator[_Block]:
     yield _Block(held, line)
 
 
-def _rows(block: _Block, separator: str) -> list[Row]:
-    rows, cells = [], 0
-    for row in _split_rows(block.text, separator, block.first_line):
-        rows.append(row)
-        cells += len(row.cells)
-        if cells > 20_000:
-            cells = 0
-            check_cancel()
-    return rows
-
-
 def _add_blocks(assembly: Assembly, blocks: Iterator[_Block], mark: DecimalMark, size: int) -> None:
     from core.files.tables.bulk import parse_block
 
@@ -241,7 +232,7 @@ def _add_blocks(assembly: Assembly, blocks: Iterator[_Block], mark: DecimalMark,
                 add_oldest()
         while waiting:
             add_oldest()
-    assembly.add_last_rows(_rows(last, separator))
+    assembly.add_last_rows(last.rows(separator))
 
 
 def _reserve(assembly: Assembly, blocks: float) -> None:
@@ -260,7 +251,7 @@ def _add_block(assembly: Assembly, block: _Block, parsed: "Parsed | None") -> No
     check_cancel()
     separator = assembly.layout.separator
     if parsed is None or _may_repeat(assembly.written_header, parsed):
-        assembly.add_rows(_rows(block, separator))
+        assembly.add_rows(block.rows(separator))
         return
     width = len(assembly.columns)
     check_size(len(assembly.columns[0]) + parsed.rows, width)
@@ -326,6 +317,7 @@ def _split_rows(text: str, separator: str, first_line: int = 1, *, clip: bool = 
     """The rows that hold something. One with too many fields is refused, or with `clip` cut short."""
 
     def tidied(line: int, fields: list[str]) -> tuple[int, list[str]]:
+        check_cancel()
         if not clip:
             check_size(1, len(fields))
         return line, [tidy(field) for field in fields[: limits.DATA_COLUMNS]]

@@ -14,7 +14,6 @@ With no candidate, the first row is a header only if its numbers are names, such
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -47,8 +46,7 @@ _SETTING_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class TableTop:
+class TableTop(NamedTuple):
     """Where a table starts, and what to say about the rows above its data."""
 
     header: Row | None

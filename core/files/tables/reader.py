@@ -10,7 +10,7 @@ from typing import BinaryIO
 from core.base import limits
 from core.base.errors import InputError
 from core.base.findings import Code, Finding, Severity
-from core.files.encoding import encoding_of
+from core.files.disk import encoding_of
 from core.files.tables.decimal_mark import AmbiguousDecimal
 from core.files.tables.delimited import read_text
 from core.tables.table import Layout, Table
@@ -53,12 +53,9 @@ def read_pasted_table(text: str, layout: Layout = Layout()) -> Table:
 def _check_request(size: int, layout: Layout) -> None:
     if size > limits.DATA_BYTES:
         raise InputError(f"It is larger than {limits.DATA_BYTES // 10**9} GB, which is the limit.")
-    if (
-        len(layout.separator) > 1
-        or layout.separator in ('"', "\n", "\r", "\0")
-        or not layout.separator.isascii()
-    ):
-        raise InputError(f"{quoted(layout.separator)} cannot be the separator. Choose one such as , or ;.")
+    separator = layout.separator
+    if len(separator) > 1 or separator in ('"', "\n", "\r", "\0") or not separator.isascii():
+        raise InputError(f"{quoted(separator)} cannot be the separator. Choose one such as , or ;.")
     if not 0 <= (layout.header_row or 0) <= limits.DATA_CELLS:
         raise InputError(f"There is no row {layout.header_row} to be the header.")
 

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date, time, timedelta
 from math import isfinite
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from msgspec.structs import replace
 from python_calamine import (
@@ -31,8 +30,7 @@ from core.tables.table import Layout, Table
 from core.text.phrases import counted, listed, quoted
 
 
-@dataclass(frozen=True)
-class _Book:
+class _Book(NamedTuple):
     cells: CalamineWorkbook
     xml: ZippedBook | None  # An xls file has none.
 
@@ -116,7 +114,7 @@ def _read_sheet(book: _Book, name: str, layout: Layout) -> Table:
         marks = book.xml.marks(name) if book.xml else Marks()
     rows = list(filled_rows(_lines(sheet, layout.turned)))
     merges, first_column = marks.merges + merges, sheet.start[1] if sheet.start else 0
-    notes = _merge_notes(_fill_merged(rows, merges, first_column))
+    notes = _fill_merged(rows, merges, first_column)
     if layout.turned:
         _fill_across(rows, merges, first_column)
         kept, note = rows_to_turn(rows, "row")
@@ -124,7 +122,7 @@ def _read_sheet(book: _Book, name: str, layout: Layout) -> Table:
         notes, marks.hidden = [note], []  # A hidden row is now a column, and no observation.
     assembly = Assembly(rows, replace(layout, sheet=name, separator="", encoding=""))
     observations = assembly.add_last_rows(assembly.body)
-    assembly.findings += notes + _mark_cautions(marks, observations)
+    assembly.findings += [*notes, *_mark_cautions(marks, observations)]
     return assembly.finish()
 
 
@@ -184,8 +182,8 @@ def _cell(value: object) -> RawCell:
     return value.value if isinstance(value, CellError) else ""
 
 
-def _fill_merged(rows: list[Row], merges: list[Merge], first_column: int) -> list[Merge]:
-    """Gives each row under a merged cell its value, and returns the merges that this concerned."""
+def _fill_merged(rows: list[Row], merges: list[Merge], first_column: int) -> list[Finding]:
+    """Gives each row under a merged cell its value, and returns a note if there was any."""
     numbers = [row.number for row in rows] if merges else []
     filled = []
     for merge in merges:
@@ -199,8 +197,15 @@ def _fill_merged(rows: list[Row], merges: list[Merge], first_column: int) -> lis
         for index in range(top + 1, end):
             row = rows[index]
             rows[index] = Row(row.number, [*row.cells[:place], value, *row.cells[place + 1 :]], row.after_gap)
-        filled.append(merge)
-    return filled
+        filled.append(merge.rows)
+    if not filled:
+        return []
+    first = min(filled, key=lambda covered: covered.start)
+    problem = (
+        "A cell that is merged over several rows counts in each of them. "
+        f"The first such cell covers rows {first[0]:,} to {first[-1]:,} of the sheet."
+    )
+    return [Finding(Code.MERGED_CELLS, Severity.NOTE, problem)]
 
 
 def _fill_across(rows: list[Row], merges: list[Merge], first_column: int) -> None:
@@ -220,42 +225,28 @@ def _is_over_units(rows: Sequence[Row]) -> bool:
     return all(rows[0].at(place) != "" and not is_value(cell) for place, cell in cells)
 
 
-def _merge_notes(filled: list[Merge]) -> list[Finding]:
-    if not filled:
-        return []
-    rows = min(filled, key=lambda merge: merge.rows.start).rows
-    problem = (
-        "A cell that is merged over several rows counts in each of them. "
-        f"The first such cell covers rows {rows[0]:,} to {rows[-1]:,} of the sheet."
-    )
-    return [Finding(Code.MERGED_CELLS, Severity.NOTE, problem)]
-
-
-def _mark_cautions(marks: Marks, observations: Sequence[Row]) -> list[Finding]:
+def _mark_cautions(marks: Marks, observations: Sequence[Row]) -> Iterator[Finding]:
     """What to say about hidden rows and formulas without a value. `observations` are the table's rows."""
-    findings = []
     numbers = [row.number for row in observations] if marks.hidden else []
     indices = tuple(
         index
         for rows in marks.hidden
         for index in range(bisect_left(numbers, rows.start), bisect_left(numbers, rows.stop))
     )
-    hidden = [numbers[index] for index in indices]
-    if hidden:
+    if hidden := [numbers[index] for index in indices]:
         problem = (
             f"The sheet has {counted(len(hidden), 'hidden row')} with data ({_sheet_rows(hidden)}). "
             "Hidden and filtered rows are read like the others."
         )
         remedy = "If they should not count, leave them out, or delete them from the sheet."
-        findings.append(Finding(Code.HIDDEN_ROWS, Severity.CAUTION, problem, remedy, rows=indices))
+        yield Finding(Code.HIDDEN_ROWS, Severity.CAUTION, problem, remedy, rows=indices)
     if marks.bare_formulas:
         problem = (
             f"The sheet has {counted(len(marks.bare_formulas), 'formula')} with no stored value "
             f"({_sheet_rows(marks.bare_formulas)}). Such a cell counts as missing."
         )
         remedy = "Open the workbook in a spreadsheet program, save it, and reload it here."
-        findings.append(Finding(Code.BARE_FORMULAS, Severity.CAUTION, problem, remedy))
-    return findings
+        yield Finding(Code.BARE_FORMULAS, Severity.CAUTION, problem, remedy)
 
 
 def _sheet_rows(numbers: list[int]) -> str:

@@ -5,7 +5,7 @@ import locale
 import pytest
 
 from core.base.errors import InputError
-from core.files.encoding import decode
+from core.files.disk import decode
 from core.files.tables import reader
 from core.files.tables.reader import read_table
 from core.tables.table import Layout
