@@ -80,16 +80,15 @@ def first_headings(text: str) -> Sequence[str]:
     """Those of the first thing that looks like a table, whatever they mean."""
     if table := next(tables_in(text), None):
         return table.headings
-    above: list[str] = []
-    for line in filter(re.compile(r"\w").search, map(_tidied, text.splitlines())):
-        separator = next(filter(line.__contains__, "\t|;,"), _SPACES)
-        cells = split_cells(line, separator)
+    for above, line in pairwise(filter(re.compile(r"\w").search, map(_tidied, text.splitlines()))):
+        separator = next((mark for mark in _SEPARATORS if mark in above and mark in line), _SPACES)
+        headings, cells = split_cells(above, separator), split_cells(line, separator)
         figures = sum(1 for cell in cells if bare_figure(cell))
         # Sentences have the other separators too.
         is_row = figures > 0 if separator in "\t|" else 2 * figures >= len(cells)
-        if len(above) > 1 and is_row and abs(len(cells) - len(above)) <= 1:
-            return above
-        above = [] if figures else cells
+        is_header = len(headings) > 1 and not any(map(bare_figure, headings))
+        if is_header and is_row and abs(len(cells) - len(headings)) <= 1:
+            return headings
     return []
 
 

@@ -169,6 +169,8 @@ def test_a_list_of_one_models_figures_is_a_row():
     ("text", "says"),
     [
         ("Model\taBIC\tEntropy\nA\t120.5\t0.8\nB\t118.1\t0.7", "“Model”, “aBIC” and “Entropy”.*headed BIC"),
+        ("Model & Score \\\\\nA & 120.5 \\\\\nB & 118.1", "is headed “Model” and “Score”"),
+        ("Model,R&D,Score\nA,2,120.5", "is headed “Model”, “R&D” and “Score”"),
         ("Model Score\nA 120.5\nB 118.1", "“Model” and “Score”.*headed BIC"),
         (
             "#> Name | Model | AICc | Score\n#> ------\n#> m1 | lm | 160.1 (0.7) | good",
