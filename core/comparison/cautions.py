@@ -62,22 +62,18 @@ def _other_family(sheet: Worksheet, data: DataFits) -> tuple[Finding, ...]:
         fit = data.fits.get(candidate.id)
         if fit is None or fit.observed is None or not fit.is_least_squares or fit.is_weighted:
             continue
-        response = fit.observed.response
+        response, name = fit.observed.response, quoted(fit.observed.response.label)
         if is_zeros_and_ones(response, data.table):
-            problem = (
-                f"{quoted(response.label)} is always 0 or 1, but it is fitted as Gaussian, by least squares."
-            )
+            problem = f"{name} is always 0 or 1, but it is fitted as Gaussian, by least squares."
             remedy = "A binomial (logistic) fit suits yes/no outcomes, and can favor another model."
             return (Finding(Code.GAUSSIAN_YES_NO, Severity.CAUTION, problem, remedy),)
         if candidate.stated_family is None and is_ones_and_twos(response, data.table):
-            problem = (
-                f"{quoted(response.label)} is always 1 or 2, but it is fitted as Gaussian, by least squares."
-            )
+            problem = f"{name} is always 1 or 2, but it is fitted as Gaussian, by least squares."
             remedy = f"If these stand for two outcomes, write factor({response.label}) as the response. "
             remedy += "That gives a binomial (logistic) fit, which can favor another model."
             return (Finding(Code.GAUSSIAN_ONE_TWO, Severity.CAUTION, problem, remedy),)
         if candidate.stated_family is None and looks_like_small_counts(response, data.table):
-            problem = f"{quoted(response.label)} holds small whole numbers, and is fitted as Gaussian."
+            problem = f"{name} holds small whole numbers, and is fitted as Gaussian."
             remedy = "If they are counts of events, the Poisson family may suit them better."
             return (Finding(Code.SMALL_COUNTS, Severity.NOTE, problem, remedy),)
     return ()

@@ -32,6 +32,15 @@ class BicDifference:
     larger: Fit
 
     @property
+    def fits(self) -> tuple[Fit, Fit]:
+        return self.simpler, self.larger
+
+    @property
+    def roles(self) -> tuple[tuple[str, Fit], ...]:
+        """Each fit, with the letter that the steps give it."""
+        return ("S", self.simpler), ("C", self.larger)
+
+    @property
     def n(self) -> int:
         return self.simpler.n
 
@@ -56,7 +65,7 @@ class BicDifference:
     @property
     def is_like_for_like(self) -> bool:
         """Whether the two have one scale, one set of weights, and both or neither an RSS."""
-        return not differences((self.simpler, self.larger))
+        return not differences(self.fits)
 
     @cached_property
     def ratio(self) -> Decimal | None:
@@ -66,16 +75,15 @@ class BicDifference:
         ratio = self.larger.value / self.simpler.value
         # Where two searches reach one fit, what is left between them is only where each stopped.
         is_iterative = self.simpler.is_iterative or self.larger.is_iterative
-        is_one_fit = is_iterative and self.n * abs(ratio - 1) <= tie_margin(self.simpler, self.larger)
+        is_one_fit = is_iterative and self.n * abs(ratio - 1) <= tie_margin(*self.fits)
         return Decimal(1) if is_one_fit else ratio
 
     @property
     def deviances(self) -> tuple[Decimal, Decimal]:
         """−2ℓ of S and of C, where there is no ratio. If shared weights are unknown, both lack their part."""
-        simpler, larger = self.simpler, self.larger
-        if simpler.deviance is not None and larger.deviance is not None:
-            return simpler.deviance, larger.deviance
-        return simpler.misfit(), larger.misfit()
+        if self.simpler.deviance is not None and self.larger.deviance is not None:
+            return self.simpler.deviance, self.larger.deviance
+        return self.simpler.misfit(), self.larger.misfit()
 
     @property
     def per_observation(self) -> Decimal:
@@ -84,23 +92,17 @@ class BicDifference:
 
     @cached_property
     def fit_term(self) -> Decimal:
-        ratio = self.ratio
-        if ratio is not None:
-            return self.n * ln(ratio) + self.weights_part
+        if self.ratio is not None:
+            return self.n * ln(self.ratio) + self.weights_part
         simpler, larger = self.deviances
         # Parts that cancel, as for y beside y / 2, leave a speck of rounding error.
         cancels = not self.is_like_for_like and abs(larger - simpler) <= self.n * ROUNDING_ERROR
         return Decimal(0) if cancels else larger - simpler
 
     @property
-    def scale_part(self) -> Decimal:
-        """What a difference in scale adds to the fit term."""
-        return self.larger.scale_part - self.simpler.scale_part
-
-    @property
     def weights_part(self) -> Decimal:
         """What a difference in Σ ln w adds to the fit term."""
-        simpler, larger = _weights_parts((self.simpler, self.larger))
+        simpler, larger = _weights_parts(self.fits)
         return larger - simpler
 
     @cached_property
@@ -119,7 +121,7 @@ class BicDifference:
 
     @property
     def is_tie(self) -> bool:
-        return abs(self.total) <= tie_margin(self.simpler, self.larger)
+        return abs(self.total) <= tie_margin(*self.fits)
 
     @property
     def is_too_close(self) -> bool:

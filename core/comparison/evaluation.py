@@ -52,10 +52,8 @@ class Evaluation:
         """The same two, even if only their BICs are known."""
         if self.ranking is None:
             return None
-        ids = set(self.pair_ids or ())
-        return (
-            self.ranking.between(list(ids)) if len(ids & set(self.ranking.delta)) == 2 else self.ranking.lead
-        )
+        ids = [id for id in self.ranking.delta if id in (self.pair_ids or ())]
+        return self.ranking.between(ids) if len(ids) == 2 else self.ranking.lead
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -97,9 +95,7 @@ def checked(evaluation: Evaluation) -> Evaluation:
         return evaluation
     from core.comparison.checks.run import run_checks  # Loads numpy.
 
-    said = verdict(
-        ranking, data, _doubts_from_data(data, ranking), run_checks(evaluation.sheet, data, ranking)
-    )
+    said = verdict(ranking, data, run_checks(evaluation.sheet, data, ranking))
     others = (finding for finding in evaluation.findings if finding not in evaluation.verdict.cautions)
     return replace(evaluation, findings=(*others, *said.cautions), verdict=said, awaits_checks=False)
 
@@ -114,7 +110,8 @@ def ranked(sheet: Worksheet) -> Evaluation:
         findings += found
         if fit:
             by_id[fit.id] = fit
-    table, data, found = _data_fits(sheet)
+    table = corrected_table(sheet)
+    data, found = _data_fits(sheet, table)
     findings += found
     by_id |= data.fits if data else {}
     fits = with_typed_on_scale([by_id[c.id] for c in sheet.candidates if c.id in by_id])
@@ -130,7 +127,7 @@ def ranked(sheet: Worksheet) -> Evaluation:
     ranking = None if blockers(findings) else rank(fits)
     said, awaits_checks = no_verdict(findings), bool(ranking and data)
     if ranking:
-        said = verdict(ranking, data, _doubts_from_data(data, ranking), None if awaits_checks else ())
+        said = verdict(ranking, data, None if awaits_checks else ())
     findings += said.cautions
     return Evaluation(
         sheet, fits, tuple(findings), checks, ranking, said, table, data, sheet.pair, awaits_checks
@@ -153,15 +150,14 @@ def corrected_table(sheet: Worksheet) -> Table | None:
     return corrected(sheet.data.table, sheet.data.corrections)
 
 
-def _data_fits(sheet: Worksheet) -> tuple[Table | None, DataFits | None, tuple[Finding, ...]]:
-    table = corrected_table(sheet)
+def _data_fits(sheet: Worksheet, table: Table | None) -> tuple[DataFits | None, tuple[Finding, ...]]:
     formulas = sheet.data_candidates
     if not formulas:
-        return table, None, ()
+        return None, ()
     if sheet.data is None or table is None:
         beside = tuple((c.id, "formula") for c in formulas)
         problem = "A formula needs a table to be fitted to."
-        return None, None, (Finding(Code.NO_DATA, Severity.BLOCKER, problem, "Open a data file.", beside),)
+        return None, (Finding(Code.NO_DATA, Severity.BLOCKER, problem, "Open a data file.", beside),)
     from core.comparison.cautions import family_offers, weights_as_errors
     from core.fitting.from_data import fit_to_data
 
@@ -169,19 +165,7 @@ def _data_fits(sheet: Worksheet) -> tuple[Table | None, DataFits | None, tuple[F
     # What the reader noticed about a column that no model uses is left to the Data tab.
     used = {"", *(column.name for model in data.models.values() for column in model.specification.columns)}
     of_table = (finding for finding in table.findings if finding.column in used)
-    return (
-        table,
-        data,
-        (*data.findings, *family_offers(sheet, data), *weights_as_errors(sheet, data), *of_table),
-    )
-
-
-def _doubts_from_data(data: DataFits | None, ranking: Ranking) -> tuple[Finding, ...]:
-    if data is None:
-        return ()
-    from core.comparison.cautions import added_constant, separated_winner  # Loads numpy.
-
-    return added_constant(data) + separated_winner(ranking)
+    return data, (*data.findings, *family_offers(sheet, data), *weights_as_errors(sheet, data), *of_table)
 
 
 def _check_names(sheet: Worksheet) -> list[Finding]:
@@ -198,7 +182,6 @@ def _check_names(sheet: Worksheet) -> list[Finding]:
         else:
             code, problem = Code.DUPLICATE_NAME, f"{times} candidates have the same name, {quoted(name)}."
             remedy = "Give each a different name, so that the verdict is clear."
-        findings.append(
-            Finding(code, Severity.BLOCKER, problem, remedy, tuple((c.id, "name") for c in bearers))
-        )
+        beside = tuple((c.id, "name") for c in bearers)
+        findings.append(Finding(code, Severity.BLOCKER, problem, remedy, beside))
     return findings

@@ -4,6 +4,7 @@ For nested Gaussian models the gain in fit follows a noncentral F distribution, 
 simulated.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -66,18 +67,15 @@ class Repeats:
         too_few = self._an_n_too_small()
         if too_few is None:
             return self.first_n
-        enough = limits.OBSERVATIONS
-        while enough - too_few > 1:
-            sizes = self._sizes_between(too_few, enough)
-            last = np.flatnonzero(self.bic(sizes) < ENOUGH)[-1]
-            too_few, enough = int(sizes[last]), int(sizes[last + 1])
-        return enough
+        sizes = range(too_few, limits.OBSERVATIONS + 1)
+        return sizes[bisect_left(sizes, True, key=lambda n: bool(self.bic(n) >= ENOUGH))]
 
     def _an_n_too_small(self) -> int | None:
         """Any n whose share is under 80%, found by closing in on the lowest share."""
         low, high = self.first_n, limits.OBSERVATIONS
         while True:
-            sizes = self._sizes_between(low, high)
+            # Whole numbers that include both ends, and lie closest together near `low`.
+            sizes = np.unique(low - 1 + np.geomspace(1, high - low + 1, _SIZES_AT_ONCE).round())
             shares = self.bic(sizes)
             lowest = int(shares.argmin())
             if shares[lowest] < ENOUGH:
@@ -85,11 +83,6 @@ class Repeats:
             if len(sizes) == high - low + 1:
                 return None
             low, high = int(sizes[max(lowest - 1, 0)]), int(sizes[min(lowest + 1, len(sizes) - 1)])
-
-    @staticmethod
-    def _sizes_between(low: int, high: int) -> Floats:
-        """Whole numbers that include both ends, and lie closest together near `low`."""
-        return np.unique(low - 1 + np.geomspace(1, high - low + 1, _SIZES_AT_ONCE).round())
 
     def _share(self, sizes: ArrayLike, cost: Floats | float) -> Floats:
         """The chance that F passes the value at which the fit term pays `cost` for each added parameter."""
@@ -135,7 +128,7 @@ def outcome(repeats: Repeats, n: int) -> Text:
 
 
 def assumption(pair: BicDifference) -> Text:
-    simpler, larger = (short_name(fit.name) for fit in (pair.simpler, pair.larger))
+    simpler, larger = (short_name(fit.name) for fit in pair.fits)
     return say(
         "This assumes that {} is a special case of {}, with independent Gaussian errors.", simpler, larger
     )

@@ -61,7 +61,7 @@ def significance(
     if nesting is Nesting.NOT_NESTED:
         return NoTest("the simpler one is not a special case of the larger")
     known = nesting is Nesting.NESTED
-    if not known and pair.fit_term > tie_margin(pair.simpler, pair.larger):
+    if not known and pair.fit_term > tie_margin(*pair.fits):
         return NoTest("the larger one fits worse, so the simpler cannot be a special case of it")
     if pair.ratio is None or pair.larger.p is None:
         return PairTest(pair, max(Decimal(0), -pair.fit_term), None, known)
@@ -72,14 +72,14 @@ def significance(
 
 def _what_differs(pair: BicDifference) -> str | None:
     """The test needs one scale, one set of weights and one family. This names the first that differs."""
-    simpler, larger = pair.simpler, pair.larger
+    simpler, larger = pair.fits
     if simpler.family and larger.family and simpler.family is not larger.family:
         return "their family"
     if simpler.link and larger.link and simpler.link != larger.link:
         return "their link"
-    if scales_differ((simpler, larger)):
+    if scales_differ(pair.fits):
         return "the scale of the response"
-    return "their weights" if weights_differ((simpler, larger)) else None
+    return "their weights" if weights_differ(pair.fits) else None
 
 
 def _nesting(pair: BicDifference, data: DataFits | None) -> Nesting:

@@ -49,11 +49,9 @@ class Verdict:
         return self.offered or next((check for check in self.checks if check.cautions), None)
 
 
-def verdict(
-    ranking: Ranking, data: DataFits | None, doubts: tuple[Finding, ...], checks: Sequence[Check] | None
-) -> Verdict:
-    """`checks` is None while they are still to be made. Any of the `doubts` takes away the word."""
-    said = _tie(ranking) if len(ranking.best) > 1 else _win(ranking, data, doubts, checks)
+def verdict(ranking: Ranking, data: DataFits | None, checks: Sequence[Check] | None) -> Verdict:
+    """`checks` is None while they are still to be made."""
+    said = _tie(ranking) if len(ranking.best) > 1 else _win(ranking, data, checks)
     missed = [caution for check in checks or () if check.is_missed_yardstick for caution in check.cautions]
     said = replace(said, checks=tuple(checks or ()))
     if not missed:
@@ -78,16 +76,14 @@ def _tie(ranking: Ranking) -> Verdict:
     return Verdict(f"{names} tie", "Their BICs are equal to within rounding error, so there is no winner.")
 
 
-def _win(
-    ranking: Ranking, data: DataFits | None, doubts: tuple[Finding, ...], checks: Sequence[Check] | None
-) -> Verdict:
+def _win(ranking: Ranking, data: DataFits | None, checks: Sequence[Check] | None) -> Verdict:
     best, lead, two = ranking.order[0], abs(ranking.lead.total), len(ranking.order) == 2
     made = gravest_first(checks or ())
-    # Each error model that counts has a say in the word. Any other failed check takes it away.
+    # Each error model that counts has a say in the word. Any other failed check, or doubt, takes it away.
     narrowing = sorted((c for c in made if c.smaller_lead is not None), key=lambda c: c.smaller_lead or 0)
+    doubts = _doubts_from_data(data, ranking)
     doubts += tuple(f for c in one_of_each(made) if c.smaller_lead is None for f in c.cautions)
-    doubts += _small_sample(ranking, data) or _few_left_over(best)
-    doubts += _searched(ranking) or _own_search(ranking)
+    doubts += _small_sample(ranking, data) + _searched(ranking)
     told = tuple(caution for check in narrowing for caution in check.cautions)
     cautions = (*told, *doubts, *_last_digit(ranking))
     headline = f"{short_name(best.name)} has the {'lower' if two else 'lowest'} BIC"
@@ -112,6 +108,14 @@ def _win(
     offered = next((check for check in (*narrowing, *made) if check.cautions and check.errors), None)
     headline += f", by {plain(lead)}"
     return Verdict(headline, " ".join(sentences), cautions, strength, told=told, offered=offered)
+
+
+def _doubts_from_data(data: DataFits | None, ranking: Ranking) -> tuple[Finding, ...]:
+    if data is None:
+        return ()
+    from core.comparison.cautions import added_constant, separated_winner  # Loads numpy.
+
+    return added_constant(data) + separated_winner(ranking)
 
 
 def _reason(pair: BicDifference) -> str:
@@ -179,39 +183,34 @@ def _last_digit(ranking: Ranking) -> tuple[Finding, ...]:
     pair = next((p for p in pairs if p.sign_is_open(rounded_only=False)), None)
     if pair is None:
         return ()
-    problem = (
-        f"A small change in the last digit, as from rounding, could swap {pair.simpler.name} and "
-        f"{pair.larger.name}."
-    )
-    return (
-        Finding(Code.LAST_DIGIT, Severity.CAUTION, problem, "If the figures were rounded, give more digits."),
-    )
-
-
-def _few_left_over(best: Fit) -> tuple[Finding, ...]:
-    """With one or two residual degrees of freedom, an RSS is often tiny by luck."""
-    if best.p is None or best.n - best.p >= _LEAST_LEFT_OVER:
-        return ()
-    problem = (
-        f"With so few observations ({show(best.n)} for {counted(best.p, best.counting.noun)}), "
-        f"{short_name(best.name)} can fit very closely by chance."
-    )
-    return (Finding(Code.SMALL_SAMPLE, Severity.CAUTION, problem, _MORE_DATA),)
+    names = f"{pair.simpler.name} and {pair.larger.name}"
+    problem = f"A small change in the last digit, as from rounding, could swap {names}."
+    remedy = "If the figures were rounded, give more digits."
+    return (Finding(Code.LAST_DIGIT, Severity.CAUTION, problem, remedy),)
 
 
 def _small_sample(ranking: Ranking, data: DataFits | None) -> tuple[Finding, ...]:
     best = ranking.order[0]
-    if any(fit.lacks for fit in ranking.order) or best.n >= _OBSERVATIONS_PER_PARAMETER * best.k:
+    if _may_win_by_size(ranking, data):
+        estimated, danger = f"{show(best.k)} parameters", "BIC often favors the larger model by chance"
+    elif best.p is not None and best.n - best.p < _LEAST_LEFT_OVER:
+        # With one or two residual degrees of freedom, an RSS is often tiny by luck.
+        estimated = counted(best.p, best.counting.noun)
+        danger = f"{short_name(best.name)} can fit very closely by chance"
+    else:
         return ()
+    problem = f"With so few observations ({show(best.n)} for {estimated}), {danger}."
+    return (Finding(Code.SMALL_SAMPLE, Severity.CAUTION, problem, _MORE_DATA),)
+
+
+def _may_win_by_size(ranking: Ranking, data: DataFits | None) -> bool:
+    """Whether the winner has few observations for its parameters, and may owe its lead to chance."""
+    best = ranking.order[0]
+    if any(fit.lacks for fit in ranking.order) or best.n >= _OBSERVATIONS_PER_PARAMETER * best.k:
+        return False
     # The runner-up, and any other that is not left far behind.
     rivals = [ranking.order[1], *(fit for fit in ranking.order[2:] if ranking.delta[fit.id] < _SAFE_LEAD)]
-    if not any(fit.k < best.k and _could_be_chance(ranking, fit, data) for fit in rivals):
-        return ()
-    problem = (
-        f"With so few observations ({show(best.n)} for {show(best.k)} parameters), "
-        "BIC often favors the larger model by chance."
-    )
-    return (Finding(Code.SMALL_SAMPLE, Severity.CAUTION, problem, _MORE_DATA),)
+    return any(fit.k < best.k and _could_be_chance(ranking, fit, data) for fit in rivals)
 
 
 def _could_be_chance(ranking: Ranking, rival: Fit, data: DataFits | None) -> bool:
@@ -224,17 +223,12 @@ def _could_be_chance(ranking: Ranking, rival: Fit, data: DataFits | None) -> boo
 
 
 def _searched(ranking: Ranking) -> tuple[Finding, ...]:
-    names = [fit.name for fit in ranking.entered if fit.searched]
-    if not names:
-        return ()
-    problem = f"{listed(names, 3)} came from a subset search on these same data."
-    return (Finding(Code.SEARCHED, Severity.CAUTION, problem, _BEST_OF_MANY),)
-
-
-def _own_search(ranking: Ranking) -> tuple[Finding, ...]:
-    """A peak that is free to stand anywhere finds something even in pure noise."""
     best = ranking.order[0]
-    if not best.is_own_search or abs(ranking.lead.total) >= _SAFE_LEAD:
+    if names := [fit.name for fit in ranking.entered if fit.searched]:
+        problem = f"{listed(names, 3)} came from a subset search on these same data."
+    elif best.is_own_search and abs(ranking.lead.total) < _SAFE_LEAD:
+        # A peak that is free to stand anywhere finds something even in pure noise.
+        problem = f"{short_name(best.name)} searches these same data for a peak, a corner or a frequency."
+    else:
         return ()
-    problem = f"{short_name(best.name)} searches these same data for a peak, a corner or a frequency."
     return (Finding(Code.SEARCHED, Severity.CAUTION, problem, _BEST_OF_MANY),)

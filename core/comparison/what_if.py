@@ -100,9 +100,8 @@ class WhatIf:
     def with_ratio(self, ratio: Decimal) -> "WhatIf":
         """The same pair, had RSS_C / RSS_S been exactly `ratio`."""
         simpler = replace(self.pair.simpler, bounds=None)
-        return WhatIf(
-            BicDifference(simpler, replace(self.pair.larger, value=simpler.value * ratio, bounds=None))
-        )
+        larger = replace(self.pair.larger, value=simpler.value * ratio, bounds=None)
+        return WhatIf(BicDifference(simpler, larger))
 
     def verdict_at(self, n: int) -> Text:
         """Which model BIC would favor at n, and by how much."""
@@ -141,17 +140,14 @@ class WhatIf:
                 show(self.flip),
             )
         if not pair.delta_k:
-            return say(
-                "The winner never changes: the parameter counts are equal, so *n* only scales the fit term."
+            reason = say("the parameter counts are equal, so *n* only scales the fit term.")
+        elif not self.larger_fits_better:
+            reason = say("{} fits no better, so BIC favors {} at every *n*.", larger, simpler)
+        else:
+            reason = say(
+                "with this gain, BIC already favors {} at *n* = {}, the smallest sample that could fit it. "
+                "A new sample would have its own gain.",
+                larger,
+                show(self.first_n),
             )
-        if not self.larger_fits_better:
-            return say(
-                "The winner never changes: {} fits no better, so BIC favors {} at every *n*.", larger, simpler
-            )
-        return say(
-            "The winner never changes: with this gain, BIC already favors {} at *n* = {}, "
-            "the smallest sample that could fit it. "
-            "A new sample would have its own gain.",
-            larger,
-            show(self.first_n),
-        )
+        return say("The winner never changes: {}", reason)

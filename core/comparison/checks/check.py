@@ -79,14 +79,14 @@ class Check:
 
 def assumed_in_place_of(errors: ErrorModel, fit: Fit) -> str:
     """A clause on what a fit assumes, where a check tries these errors."""
-    return (
-        f"the errors are {fit.errors.model.described}" if fit.errors else errors.kind.assumption.ruled_out_by
-    )
+    if fit.errors:
+        return f"the errors are {fit.errors.model.described}"
+    return errors.kind.assumption.ruled_out_by
 
 
-def note(sentences: str, remedy: str = "") -> tuple[Finding, ...]:
-    """The explanation of a check that leaves the verdict as it is."""
-    return (Finding(Code.ASSUMPTION, Severity.NOTE, sentences, remedy),)
+def passed(name: Checked, label: str, explanation: str, gain: float | None = None) -> Check:
+    """A check that leaves the verdict as it is."""
+    return Check(name, label, False, (Finding(Code.ASSUMPTION, Severity.NOTE, explanation),), gain=gain)
 
 
 def gravest_first(checks: Sequence[Check]) -> list[Check]:

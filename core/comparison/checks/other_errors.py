@@ -16,7 +16,7 @@ from core.comparison.checks.check import (
     Reranking,
     assumed_in_place_of,
     band,
-    note,
+    passed,
 )
 from core.comparison.checks.suggested import suggested
 from core.comparison.difference import Ranking
@@ -138,9 +138,8 @@ class Reranker:
         lowest = Lowest(best, bics[best.id], errors, found[best.id].covariance)
         self.lowest = min(self.lowest, lowest, key=lambda each: each.bic)
         above = {id: max(bic - lowest.bic, 0) for id, bic in bics.items()}
-        return self._judged(
-            errors, self._bic - lowest.bic, Reranking(best, above, found[best.id].covariance.theta)
-        )
+        reranking = Reranking(best, above, found[best.id].covariance.theta)
+        return self._judged(errors, self._bic - lowest.bic, reranking)
 
     def _passed(self, errors: ErrorModel) -> Check:
         """Beside another error model, a pass shows only that this one is no better."""
@@ -148,7 +147,7 @@ class Reranker:
         if self._winner.errors:
             label = f"No gain from {errors.kind.assumption.allowance}"
             said = f"Errors that are {errors.described} are not clearly better than the present error model."
-        return Check(Checked(errors.kind), label, False, note(said), errors)
+        return replace(passed(Checked(errors.kind), label, said), errors=errors)
 
     def _judged(self, errors: ErrorModel, gain: float, reranking: Reranking) -> Check:
         """An error model counts if it lowers the lowest BIC. It then has a say in the verdict."""

@@ -5,9 +5,9 @@ from math import sqrt
 import numpy as np
 
 from core.base.findings import Code, Finding, Severity
-from core.comparison.checks.check import Check, Checked, note
+from core.comparison.checks.check import Check, Checked, passed
 from core.comparison.checks.other_errors import Reranker
-from core.comparison.checks.yardsticks import RARE, yardsticks
+from core.comparison.checks.yardsticks import RARE, against_constant, against_means
 from core.comparison.difference import Ranking
 from core.comparison.steps.comparability import is_unchecked
 from core.fitting.fit import Fit, FittedErrors
@@ -32,7 +32,8 @@ def run_checks(sheet: Worksheet, data: DataFits, ranking: Ranking) -> tuple[Chec
             checks.append(_error_bars(winner, winner.errors))
         elif data.n >= max(_ROWS_FOR_EACH_COEFFICIENT * p, p + _LEAST_FREEDOM):
             checks += reranker.checks()
-        checks += yardsticks(data, winner, reranker.lowest)
+        # The constant has the worksheet's error model, and the means have the one with the lowest BIC.
+        checks += against_constant(data, winner), against_means(data, reranker.lowest)
         if sheet.errors.is_independent and len(ranking.best) == 1 and data.n > p + 1:
             checks.append(_one_row(data, ranking))
     return tuple(filter(None, checks))
@@ -40,22 +41,18 @@ def run_checks(sheet: Worksheet, data: DataFits, ranking: Ranking) -> tuple[Chec
 
 def _error_bars(winner: Fit, errors: FittedErrors) -> Check:
     """If the model and the error bars are right, χ² is about its degrees of freedom."""
-    chi2, freedom = float(errors.rss), winner.n - (winner.p or 0)
+    chi2, freedom, name = float(errors.rss), winner.n - (winner.p or 0), short_name(winner.name)
     figures = f"χ² is {show(fixed(chi2, 1))}, where about {freedom:,} is expected"
     if chi2 > freedom + 3 * sqrt(2 * freedom):  # Nearer than this, the p-value is always above 0.001.
         from scipy.special import chdtrc  # Slow to load.
 
         if chdtrc(freedom, chi2) < RARE:
-            problem = (
-                f"{short_name(winner.name)} misses the points by more than their error bars allow: {figures}."
-            )
+            problem = f"{name} misses the points by more than their error bars allow: {figures}."
             remedy = "Either no candidate is right, or the error bars are too small."
             finding = Finding(Code.MISSES_ERROR_BARS, Severity.CAUTION, problem, remedy)
             return Check(Checked.ERROR_BARS, "Misses the error bars", True, (finding,))
-    explanation = note(
-        f"No clear sign was found that {short_name(winner.name)} misses the error bars: {figures}."
-    )
-    return Check(Checked.ERROR_BARS, "Within the error bars", False, explanation)
+    explanation = f"No clear sign was found that {name} misses the error bars: {figures}."
+    return passed(Checked.ERROR_BARS, "Within the error bars", explanation)
 
 
 def _overdispersion(data: DataFits, winner: Fit) -> Check | None:
@@ -73,24 +70,23 @@ def _overdispersion(data: DataFits, winner: Fit) -> Check | None:
         f"{winner.family.label} family allows."
     )
     if not found.is_clear:
-        explanation = note(f"No clear sign was found that the counts are overdispersed. A{variance}")
-        return Check(Checked.OVERDISPERSION, "No overdispersion", False, explanation)
+        explanation = f"No clear sign was found that the counts are overdispersed. A{variance}"
+        return passed(Checked.OVERDISPERSION, "No overdispersion", explanation)
     problem = f"The counts are overdispersed: a{variance} BIC then favors models that are too large."
     code = Code.OVERDISPERSED_TRIALS
     remedy = "A term may be missing, or the trials in one row may not be independent."
     if wider := winner.family.wider:
         code = Code.OVERDISPERSED_COUNTS
         remedy = f"Add the {wider.label} versions, which estimate the extra variance."
-    return Check(
-        Checked.OVERDISPERSION, "Overdispersed", True, (Finding(code, Severity.CAUTION, problem, remedy),)
-    )
+    finding = Finding(code, Severity.CAUTION, problem, remedy)
+    return Check(Checked.OVERDISPERSION, "Overdispersed", True, (finding,))
 
 
 def _one_row(data: DataFits, ranking: Ranking) -> Check:
     if cautions := _deciding_rows(data, ranking):
         return Check(Checked.ONE_ROW, "One row decides", True, cautions)
-    explanation = note("No row was found that lies far from the others, and changes the winner if left out.")
-    return Check(Checked.ONE_ROW, "No row decides", False, explanation)
+    explanation = "No row was found that lies far from the others, and changes the winner if left out."
+    return passed(Checked.ONE_ROW, "No row decides", explanation)
 
 
 def _deciding_rows(data: DataFits, ranking: Ranking) -> tuple[Finding, ...]:

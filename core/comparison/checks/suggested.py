@@ -49,16 +49,12 @@ def suggested(sheet: Worksheet, data: DataFits, y: Floats, residuals: Floats) ->
     found += _runs({(): np.zeros(data.n, np.intp), **groupings, **factors}, numeric, data, y)
     if len(numeric) == 1 and not differences(list(data.fits.values())):
         found += _spreads(numeric[0], data)
-    return [
-        (errors, pattern)
-        for errors, pattern in found
-        if errors != sheet.errors and not _is_dismissed(errors, sheet)
-    ]
+    return [(errors, pattern) for errors, pattern in found if _is_worth_trying(errors, sheet)]
 
 
-def _is_dismissed(errors: ErrorModel, sheet: Worksheet) -> bool:
-    """Of crossed columns, it is the last that names the groups."""
-    return bool(errors.columns) and errors.columns[-1] in sheet.dismissed
+def _is_worth_trying(errors: ErrorModel, sheet: Worksheet) -> bool:
+    """Not if it is in use, or was dismissed. Of crossed columns, it is the last that names the groups."""
+    return errors != sheet.errors and not (errors.columns and errors.columns[-1] in sheet.dismissed)
 
 
 def _names(columns: Sequence[Column]) -> tuple[str, ...]:

@@ -1,12 +1,11 @@
 """Two models that every useful candidate should match: a constant, and the means of the replicates."""
 
-from collections.abc import Iterator
 from math import sqrt
 
 import numpy as np
 
 from core.base.findings import Code, Finding, Severity
-from core.comparison.checks.check import CLEAR_GAIN, Check, Checked, note
+from core.comparison.checks.check import CLEAR_GAIN, Check, Checked, passed
 from core.comparison.checks.other_errors import MOST_WORK, Lowest, bic_of, work_of
 from core.fitting.covariance import Covariance, Tangent, best_on_plane, rss_under
 from core.fitting.diagnostics import response_of
@@ -23,15 +22,6 @@ _LEAST_FREEDOM = 5
 _MOST_MEANS = 2_000
 
 
-def yardsticks(data: DataFits, winner: Fit, lowest: Lowest) -> Iterator[Check]:
-    """The constant has the worksheet's error model, and the means have the one with the lowest BIC."""
-    if constant := _constant(data, winner):
-        yield constant
-    cells = replicates(data, lowest.fit)
-    if cells is not None and (means := _means(data, lowest, cells)):
-        yield means
-
-
 def cell_means(model: FittedModel, cells: Indices) -> Floats:
     """The weighted mean of the response in each cell."""
     weights = model.sample.weighted(np.ones(len(cells))) ** 2
@@ -45,11 +35,9 @@ def replicates(data: DataFits, fit: Fit) -> Indices | None:
     """
     everyones = (column for model in data.models.values() for column in model.specification.predictor_columns)
     own = data.models[fit.id].specification.predictor_columns
+    first_rows = data.rows[: 2 * _MOST_MEANS]
     for columns in dict.fromkeys([tuple(dict.fromkeys(everyones)), own]):
-        if (
-            data.n > 2 * _MOST_MEANS
-            and group_codes(columns, data.rows[: 2 * _MOST_MEANS]).max() >= _MOST_MEANS
-        ):
+        if data.n > len(first_rows) and group_codes(columns, first_rows).max() >= _MOST_MEANS:
             continue  # The first rows are enough to tell.
         cells = group_codes(columns, data.rows)
         if (fit.p or 0) < cells.max() + 1 <= min(data.n - _LEAST_FREEDOM, _MOST_MEANS):
@@ -69,41 +57,37 @@ def _fit_means(
     return rss, covariance
 
 
-def _constant(data: DataFits, winner: Fit) -> Check | None:
+def against_constant(data: DataFits, winner: Fit) -> Check | None:
     """None if the winner is itself a constant."""
     model = data.models[winner.id]
     if not model.specification.predictor_columns:
         return None
-    fitted = (
-        (winner.tss, None)
-        if winner.tss
-        else _fit_means(model, np.zeros(data.n, np.intp), model.sample.covariance)
-    )
+    one_cell = np.zeros(data.n, np.intp)
+    fitted = (winner.tss, None) if winner.tss else _fit_means(model, one_cell, model.sample.covariance)
     gain = float(winner.bic or 0) - bic_of(winner, model, 1, *fitted)
     if not np.isfinite(gain):
         return None
     name, by = short_name(winner.name), show(fixed(abs(gain), 1))
     if gain < CLEAR_GAIN:
         label, side = ("Beats a constant", "above") if gain < 0 else ("Close to a constant", "just below")
-        explanation = note(
-            f"The BIC of a constant, which ignores every predictor, is {side} that of {name}, by {by}."
-        )
-        return Check(Checked.CONSTANT, label, False, explanation, gain=gain)
+        said = f"The BIC of a constant, which ignores every predictor, is {side} that of {name}, by {by}."
+        return passed(Checked.CONSTANT, label, said, gain)
     problem = f"A constant, which ignores every predictor, has a lower BIC than {name}, by {by}."
     remedy = "Add a constant as a candidate, or try other terms or shapes."
     finding = Finding(Code.NONE_FOLLOWS, Severity.CAUTION, problem, remedy)
     return Check(Checked.CONSTANT, "A constant is better", True, (finding,), gain=gain)
 
 
-def _means(data: DataFits, lowest: Lowest, cells: Indices) -> Check | None:
-    """None if the replicates are exactly equal, or the means would take long to fit."""
+def against_means(data: DataFits, lowest: Lowest) -> Check | None:
+    """None if there are too few replicates, they are exactly equal, or the means would take long to fit."""
+    if (cells := replicates(data, lowest.fit)) is None:
+        return None
     fit, model, count = lowest.fit, data.independent[lowest.fit.id], int(cells.max()) + 1
     if lowest.covariance and work_of(data.n, count) > MOST_WORK / 10:
         return None
     rss, covariance = _fit_means(model, cells, lowest.covariance)
-    if sqrt(rss) <= 1e-12 * np.linalg.norm(model.sample.weighted(response_of(model))) or (
-        covariance and covariance.is_singular
-    ):
+    is_exact = sqrt(rss) <= 1e-12 * np.linalg.norm(model.sample.weighted(response_of(model)))
+    if is_exact or (covariance and covariance.is_singular):
         return None
     gain, name = lowest.bic - bic_of(fit, model, count, rss, covariance), short_name(fit.name)
     if gain >= CLEAR_GAIN:
@@ -124,5 +108,5 @@ def _means(data: DataFits, lowest: Lowest, cells: Indices) -> Check | None:
             )
             finding = Finding(Code.NONE_FOLLOWS, Severity.CAUTION, problem, "Try other terms or shapes.")
             return Check(Checked.REPLICATES, "Misses the replicates", True, (finding,), gain=gain)
-    explanation = note(f"No clear sign was found that {name} misses the means of the replicates.")
-    return Check(Checked.REPLICATES, "Follows the replicates", False, explanation, gain=gain)
+    said = f"No clear sign was found that {name} misses the means of the replicates."
+    return passed(Checked.REPLICATES, "Follows the replicates", said, gain)

@@ -8,19 +8,8 @@ from dataclasses import dataclass
 
 from core.base.findings import Code, Finding, Severity, blockers
 from core.comparison.footing import common_column, weights_differ
-from core.comparison.steps.mismatches import (
-    Printouts,
-    check_error_model,
-    check_families,
-    check_responses,
-    check_weights,
-    error_model_notes,
-    family_facts,
-    grouped,
-    mismatch,
-    trials_notes,
-    unexplained_weights,
-)
+from core.comparison.steps import mismatches
+from core.comparison.steps.mismatches import Printouts, grouped, mismatch
 from core.comparison.steps.reported import check_methods, columns_notes
 from core.comparison.steps.step import Step
 from core.fitting.audit import audit_of
@@ -123,9 +112,9 @@ class Comparability:
 def check(sheet: Worksheet, fits: Sequence[Fit]) -> Comparability:
     """Compares what the fits show, and lists what only the user can confirm."""
     printouts = {c.id: c.printed for c in sheet.typed_candidates if c.printed}
-    if any(fit.is_discrete for fit in fits) and (unlike := check_families(fits)):
+    if any(fit.is_discrete for fit in fits) and (unlike := mismatches.check_families(fits)):
         return Comparability(needed_statements(sheet), (), (*unlike, *_check_confirmations(sheet)))
-    responses = check_responses(fits, printouts)
+    responses = mismatches.check_responses(fits, printouts)
     audited = audit_of(sheet).findings
     is_n_told = any(finding.code == Code.UNEQUAL_N for finding in audited)
     findings = [
@@ -133,9 +122,9 @@ def check(sheet: Worksheet, fits: Sequence[Fit]) -> Comparability:
         *check_methods(fits, printouts),
         *audited,
         *([] if is_n_told else _check_sample_sizes(fits, printouts)),
-        *trials_notes(fits),
-        *(check_error_model(fits) or _check_measures(fits)),
-        *check_weights(fits, printouts),
+        *mismatches.trials_notes(fits),
+        *(mismatches.check_error_model(fits) or _check_measures(fits)),
+        *mismatches.check_weights(fits, printouts),
     ]
     if sheet.exercise and sheet.exercise.trap:
         code, problem, why = _TRAPS[sheet.exercise.trap]
@@ -143,7 +132,7 @@ def check(sheet: Worksheet, fits: Sequence[Fit]) -> Comparability:
             findings.append(Finding(code, Severity.BLOCKER, problem, f"The problem's text says so. {why}"))
         return Comparability((), (), tuple(findings))
     findings += _check_confirmations(sheet)
-    findings += [*error_model_notes(fits), *columns_notes(printouts)]
+    findings += [*mismatches.error_model_notes(fits), *columns_notes(printouts)]
     complete = len(fits) == len(sheet.candidates) > 1 and not audited
     checked = _checked(fits, printouts, same_response=not blockers(responses)) if complete else ()
     return Comparability(needed_statements(sheet), checked, tuple(findings))
@@ -190,7 +179,7 @@ def describe(comparability: Comparability, ranked: Sequence[Fit]) -> Step:
         summary=summary,
         facts=comparability.checked,
         why=say(why),
-        aside=styled(assumes) if assumes else Text(),
+        aside=styled(assumes),
     )
 
 
@@ -218,7 +207,7 @@ def _checked(fits: Sequence[Fit], printouts: Printouts, same_response: bool) -> 
     elif same_response and (column := common_column(fits)):
         facts.append(say("{} explain {}, or a transform of it that can be undone.", everyone, column))
     if all(fit.from_data for fit in fits) and any(fit.glm_family for fit in fits):
-        facts += family_facts(everyone, fits)
+        facts += mismatches.family_facts(everyone, fits)
     elif all(fit.from_data for fit in fits):
         weighting = fits[0].weighting
         weights = f"weights {weighting.name}" if isinstance(weighting, NamedWeights) else "no weights"
@@ -284,7 +273,7 @@ def doubts_in(sheet: Worksheet) -> dict[Statement, Doubt]:
     if _in_doubt(Statement.BIC_FORM, sheet.candidates) and (audit := audit_of(sheet)).is_form_open:
         problem = "The table does not show whether a lower or a higher value is better."
         doubts[Statement.BIC_FORM] = Doubt(problem, audit.form.rule.claim)
-    if columns := dict.fromkeys(weights.column for weights in unexplained_weights(sheet)):
+    if columns := dict.fromkeys(weights.column for weights in mismatches.unexplained_weights(sheet)):
         which = listed(columns, _MOST_NAMED)
         doubts[Statement.WEIGHTS_SOURCE] = Doubt(
             f"The table does not show where the weights from {which} came from. Weights that were worked out "

@@ -1,5 +1,7 @@
 """Step 3: the fit term, from the ratio of two RSS values or else from two full likelihoods."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from core.comparison.difference import BicDifference
@@ -10,7 +12,6 @@ from core.text.digits import Arithmetic, fixed, percent, plain, show, shown_arit
 from core.text.numbers import exact
 from core.text.styled import Style, Text, joined, say
 from core.worksheet.candidates import Measure
-from core.worksheet.family import Family
 
 _RESULT = Style.FIT | Style.BOLD
 _WHY_LIKELIHOOD = say(
@@ -24,7 +25,7 @@ _WHY_THETA = say(
     "adjusted to be independent and alike, and ln |*V*| corrects for that adjustment. Each fit has its own "
     "*θ*, so the ratio of the two RSS values means nothing."
 )
-_FROM_RSS = "{} × [ln(2π) + 1 + ln({} / {})]"
+_WHY_WEIGHTS = say("Smaller weights shrink RSS with no better fit, and the weights' part corrects for that.")
 
 
 def formula(pair: BicDifference) -> str:
@@ -38,7 +39,7 @@ def formula(pair: BicDifference) -> str:
 
 def introduces_ln(pair: BicDifference) -> bool:
     """Whether this step is the first with ln in it. If not, the penalty's is."""
-    return pair.is_like_for_like and pair.ratio is not None
+    return pair.ratio is not None
 
 
 def question(pair: BicDifference) -> Text:
@@ -54,12 +55,8 @@ def describe(pair: BicDifference) -> Step:
 def change_in_rss(pair: BicDifference, ratio: Decimal, places: int = 1) -> Text:
     if ratio == 1:
         return say("{} does not change RSS", pair.larger.name)
-    return say(
-        "{} {} RSS by {}",
-        pair.larger.name,
-        "lowers" if ratio < 1 else "raises",
-        percent(abs(1 - ratio), places),
-    )
+    verb = "lowers" if ratio < 1 else "raises"
+    return say("{} {} RSS by {}", pair.larger.name, verb, percent(abs(1 - ratio), places))
 
 
 def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
@@ -72,11 +69,10 @@ def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
     larger, simpler = map(Decimal, quotient.operands)
     top, bottom = ("RSS_C", "RSS_S") if pair.simpler.basis is Basis.RSS else ("(1 − *R*²_C)", "(1 − *R*²_S)")
     effect = "" if ratio == 1 else ", so the fit term is " + ("negative" if ratio < 1 else "positive")
+    whole = shown_arithmetic("{} ln({} / {})", (pair.n, *values), shown, digits)
     return Step(
         question(pair),
-        summary=shown_arithmetic("{} ln({} / {})", (pair.n, *values), shown, digits).line(
-            style=_RESULT, sign=True
-        ),
+        summary=whole.line(style=_RESULT, sign=True),
         lines=(
             *_conversion("S", pair.simpler, simpler),
             *_conversion("C", pair.larger, larger),
@@ -93,52 +89,47 @@ def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
     )
 
 
-def _from_likelihoods(pair: BicDifference) -> Step:
-    if pair.simpler.from_data and pair.larger.from_data:
-        return _from_probabilities(pair)
-    values = pair.larger.value, pair.simpler.value
-    shown, digits = fixed(pair.fit_term), _digits_given(pair)
-    if all(fit.measure is Measure.DEVIANCE for fit in (pair.simpler, pair.larger)):
-        arithmetic = shown_arithmetic("{} − {}", values, shown, digits)
-    else:
-        arithmetic = shown_arithmetic("−2 × ({} − {})", [value / -2 for value in values], shown, digits)
+def likelihood_step(pair: BicDifference, difference: Arithmetic, working: Sequence[Text] = ()) -> Step:
+    """The step for a fit term that is this `difference` of two likelihoods, which `working` leads up to."""
     return Step(
         question(pair),
-        summary=arithmetic.line(style=_RESULT, sign=True),
-        lines=(arithmetic.line(f"fit term = {formula(pair)}", _RESULT, sign=True),),
+        summary=difference.line(style=_RESULT, sign=True),
+        lines=(*working, difference.line(f"fit term = {formula(pair)}", _RESULT, sign=True)),
         reading=_change_in_likelihood(pair),
         why=_WHY_LIKELIHOOD,
     )
+
+
+def _from_likelihoods(pair: BicDifference) -> Step:
+    if pair.simpler.from_data and pair.larger.from_data:
+        return _from_probabilities(pair)
+    template, values = "{} − {}", [pair.larger.value, pair.simpler.value]
+    if any(fit.measure is not Measure.DEVIANCE for fit in pair.fits):
+        template, values = "−2 × ({} − {})", [value / -2 for value in values]
+    difference = shown_arithmetic(template, values, fixed(pair.fit_term), _digits_given(pair))
+    return likelihood_step(pair, difference)
 
 
 def _from_probabilities(pair: BicDifference) -> Step:
     """For fits to the data, whose log-likelihoods the user has not seen yet."""
     values = pair.larger.value / -2, pair.simpler.value / -2
-    arithmetic = shown_arithmetic("−2 × ({} − {})", values, fixed(pair.fit_term), 3, by_places=True)
-    larger, simpler = (show(Decimal(operand)) for operand in arithmetic.operands)
-    return Step(
-        question(pair),
-        summary=arithmetic.line(style=_RESULT, sign=True),
-        facts=_likelihood_facts(pair),
-        lines=(
-            say("*ℓ*_S = {}", simpler),
-            say("*ℓ*_C = {}", larger),
-            arithmetic.line(f"fit term = {formula(pair)}", _RESULT, sign=True),
-        ),
-        reading=_change_in_likelihood(pair),
-        why=_WHY_LIKELIHOOD,
-    )
+    difference = shown_arithmetic("−2 × ({} − {})", values, fixed(pair.fit_term), 3, by_places=True)
+    larger, simpler = map(show, difference.operands)
+    given = "probability" if pair.simpler.is_discrete else "density"
+    meaning = say("*ℓ* is the logarithm of the {} that a fit gives to the observed outcomes.", given)
+    limits = (_limit(role, fit) for role, fit in pair.roles if fit.is_limit)
+    step = likelihood_step(pair, difference, [say("*ℓ*_S = {}", simpler), say("*ℓ*_C = {}", larger)])
+    return replace(step, facts=(meaning, *limits))
 
 
 def _from_parts(pair: BicDifference) -> Step:
     """For fits across scales, weights, families or θ, where only the full likelihoods can be compared."""
-    fits = simpler, larger = pair.simpler, pair.larger
+    simpler, larger = pair.fits
     difference = shown_arithmetic("{} − {}", pair.deviances[::-1], fixed(pair.fit_term), 3, by_places=True)
     larger_shown, simpler_shown = map(Decimal, difference.operands)
     knows_weights = simpler.deviance is not None and larger.deviance is not None
-    roles = ("S", simpler), ("C", larger)
-    facts = [] if pair.is_like_for_like else [_introduction(*role) for role in roles]
-    facts += (_estimated_errors(role, fit.errors) for role, fit in roles if fit.errors)
+    facts = [] if pair.is_like_for_like else [_introduction(*role) for role in pair.roles]
+    facts += (_estimated_errors(role, fit.errors) for role, fit in pair.roles if fit.errors)
     if not knows_weights:
         facts.append(say("The weights' part is the same in both, so it is left out."))
     why = [_WHY_LIKELIHOOD]
@@ -146,24 +137,13 @@ def _from_parts(pair: BicDifference) -> Step:
         why = [say("The two RSS values are not measured in the same way, so their ratio means nothing.")]
     if errors := simpler.errors or larger.errors:
         why = [_WHY_BARS if errors.model.has_bars else _WHY_THETA]
-    if scales_differ(fits):
+    if scales_differ(pair.fits):
         why.append(say("The correction turns a likelihood of *g*(*y*) into a likelihood of *y*."))
-    if weights_differ(fits):
-        why.append(
-            say("Smaller weights shrink RSS with no better fit, and the weights' part corrects for that.")
-        )
-    return Step(
-        question(pair),
-        summary=difference.line(style=_RESULT, sign=True),
-        facts=tuple(facts),
-        lines=(
-            *deviance_lines("S", simpler, simpler_shown, knows_weights),
-            *deviance_lines("C", larger, larger_shown, knows_weights),
-            difference.line(f"fit term = {formula(pair)}", _RESULT, sign=True),
-        ),
-        reading=_change_in_likelihood(pair),
-        why=joined(why),
-    )
+    if weights_differ(pair.fits):
+        why.append(_WHY_WEIGHTS)
+    working = deviance_lines("S", simpler, simpler_shown, knows_weights)
+    working += deviance_lines("C", larger, larger_shown, knows_weights)
+    return replace(likelihood_step(pair, difference, working), facts=tuple(facts), why=joined(why))
 
 
 def _change_in_likelihood(pair: BicDifference) -> Text:
@@ -187,13 +167,12 @@ def _conversion(role: str, fit: Fit, shown: Decimal) -> tuple[Text, ...]:
 
 def _digits_given(pair: BicDifference) -> int:
     """Enough to show typed figures as they were typed."""
-    given = [fit.given[1] for fit in (pair.simpler, pair.larger) if fit.given]
+    given = [fit.given[1] for fit in pair.fits if fit.given]
     return min(max([6, *(len(figure.as_tuple().digits) for figure in given)]), 20)
 
 
 def deviance_lines(role: str, fit: Fit, shown: Decimal, with_weights: bool = True) -> list[Text]:
     """The working of one fit's −2ℓ, which ends in `shown`. `role` is S or C."""
-
     errors = fit.errors
 
     def own_part(name: str, value: Decimal) -> Text:
@@ -201,9 +180,8 @@ def deviance_lines(role: str, fit: Fit, shown: Decimal, with_weights: bool = Tru
             return shown_arithmetic("{} + {} × ln(2π)", [errors.rss, fit.n], value).line(name)
         if fit.basis is Basis.LIKELIHOOD and not errors:
             return say(f"{name} = {{}}", show(value))
-        return shown_arithmetic(_FROM_RSS, [fit.n, errors.rss if errors else fit.value, fit.n], value).line(
-            name
-        )
+        rss = errors.rss if errors else fit.value
+        return shown_arithmetic("{} × [ln(2π) + 1 + ln({} / {})]", [fit.n, rss, fit.n], value).line(name)
 
     first = fit.value if fit.basis is Basis.LIKELIHOOD else gaussian_deviance(fit.n, fit.value)
     source, weights_part = "RSS" if fit.is_least_squares else "the fit", fit.weights_part
@@ -225,9 +203,7 @@ def deviance_lines(role: str, fit: Fit, shown: Decimal, with_weights: bool = Tru
         say(f"{name} ≈ {{}}", show(part, signed=True)) for name, part in zip(added, others, strict=False)
     )
     if fit.scale and fit.is_transformed:
-        correction = shown_arithmetic(
-            "−2 × {}", (exact(fit.scale.log_slopes),), others[-1], 3, by_places=True
-        )
+        correction = shown_arithmetic("−2 × {}", [exact(fit.scale.log_slopes)], others[-1], 3, by_places=True)
         lines.append(correction.line(f"correction_{role} = −2 Σ ln |*g*′(*y*)|", sign=True))
     return [*lines, total.line(f"−2*ℓ*_{role}")]
 
@@ -257,22 +233,6 @@ def _estimated_errors(role: str, errors: FittedErrors) -> Text:
     if errors.theta is None:
         return say(f"*{role}* has χ² = {{}}.", rss)
     return say(f"*{role}* has *θ* = {{}} and RSS′ = {{}}.", show(significant(errors.theta, 4)), rss)
-
-
-def likelihood_formulas(pair: BicDifference) -> list[tuple[str, list[Text]]]:
-    """A sentence and a formula for each family in the pair that is not fitted by least squares."""
-    # Another program's negative binomial may have another variance, so only fits to data are spelled out.
-    families = [fit.family for fit in (pair.simpler, pair.larger) if fit.from_data]
-    explanations = (family.likelihood.explanation for family in Family if family in families)
-    return [(words, [say(line)]) for words, line in filter(None, explanations)]
-
-
-def _likelihood_facts(pair: BicDifference) -> tuple[Text, ...]:
-    """What the two log-likelihoods are."""
-    given = "probability" if pair.simpler.is_discrete else "density"
-    meaning = say("*ℓ* is the logarithm of the {} that a fit gives to the observed outcomes.", given)
-    limits = (_limit(role, fit) for role, fit in (("S", pair.simpler), ("C", pair.larger)) if fit.is_limit)
-    return (meaning, *limits)
 
 
 def _limit(role: str, fit: Fit) -> Text:

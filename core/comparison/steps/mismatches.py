@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from core.base.findings import CandidateField, Code, Finding, Severity
+from msgspec.structs import replace
+
+from core.base.findings import Code, Finding, Severity
 from core.comparison.footing import (
     common_column,
     differences,
@@ -63,7 +65,9 @@ def check_responses(fits: Sequence[Fit], printouts: Printouts) -> list[Finding]:
     if differing and not any(fit.scale for fit in fits) and (column := _joinable_column(fits)):
         beside = tuple(dict.fromkeys(place for finding in differing for place in finding.beside))
         span = differing[0].span if len(beside) == 1 else None
-        return [offer(differing[0].problem, column, beside, span)]
+        remedy = f"Put them on the scale of {quoted(column)}, or give every candidate the same response."
+        # The finding's `column` tells the window to offer that scale.
+        return [replace(differing[0], remedy=remedy, beside=beside, span=span, column=column)]
     return [*differing, *_check_common_scale(fits)]
 
 
@@ -77,22 +81,24 @@ def _by_value(fits: Sequence[Fit]) -> list[Finding]:
         if (differ := ours.disagreement(theirs)) is None:
             continue
         digits = 6 if f"{differ.ours:.6g}" != f"{differ.theirs:.6g}" else 17
-        problem = (
-            f"{clipped(first.name, 60)} has the response {quoted(ours.response.label)}, but "
-            f"{clipped(fit.name, 60)} has {quoted(theirs.response.label)}: in row {differ.row + 1}, "
-            f"{differ.ours:.{digits}g} against {differ.theirs:.{digits}g}. "
-        )
+        where = f": in row {differ.row + 1}, {differ.ours:.{digits}g} against {differ.theirs:.{digits}g}."
+        why = "BIC only compares models of the same measurements."
         if ours.has_same_columns(theirs):
-            problem += (
-                "Transforming or rescaling a response changes RSS and BIC even if the fit is no better."
-            )
-            problem = f"{problem} {obstacle(fits)}".strip()
-        else:
-            problem += "BIC only compares models of the same measurements."
+            why = "Transforming or rescaling a response changes RSS and BIC even if the fit is no better."
+            why = f"{why} {_obstacle(fits)}".strip()
         remedy = "Give every candidate the same response, on the same scale."
-        beside, span = beside_formula(fit.id), theirs.response.span
-        findings.append(Finding(Code.DIFFERENT_RESPONSE, Severity.BLOCKER, problem, remedy, beside, span))
+        findings.append(_other_response(first, fit, f"{where} {why}", remedy))
     return findings
+
+
+def _other_response(first: Fit, fit: Fit, how: str, remedy: str) -> Finding:
+    """For a fit to data whose response is not the first one's. `how` goes on from naming the two."""
+    assert first.observed and fit.observed
+    ours, theirs = first.observed.response, fit.observed.response
+    problem = f"{clipped(first.name, 60)} has the response {quoted(ours.label)}, but "
+    problem += f"{clipped(fit.name, 60)} has {quoted(theirs.label)}{how}"
+    beside = beside_formula(fit.id)
+    return Finding(Code.DIFFERENT_RESPONSE, Severity.BLOCKER, problem, remedy, beside, theirs.span)
 
 
 def _by_name(fits: Sequence[Fit], printouts: Printouts) -> list[Finding]:
@@ -127,15 +133,7 @@ def _joinable_column(fits: Sequence[Fit]) -> str:
     return column if all(response_key(fit.response) in known for fit in fits) else ""
 
 
-def offer(
-    problem: str, column: str, beside: tuple[CandidateField, ...], span: tuple[int, int] | None
-) -> Finding:
-    """The block for responses that a common scale would join. Its `column` tells the window to offer one."""
-    remedy = f"Put them on the scale of {quoted(column)}, or give every candidate the same response."
-    return Finding(Code.DIFFERENT_RESPONSE, Severity.BLOCKER, problem, remedy, beside, span, column)
-
-
-def obstacle(fits: Sequence[Fit]) -> str:
+def _obstacle(fits: Sequence[Fit]) -> str:
     """A sentence on why some response cannot be put on a common scale; empty if each one can."""
     for observed in (fit.observed for fit in fits if fit.observed and not fit.is_discrete):
         if observed.obstacle:
@@ -365,13 +363,6 @@ def _different_outcomes(fits: Sequence[Fit]) -> list[Finding]:
         may_swap = _is_yes_no(first) or _is_yes_no(fit)
         if (row := row_of_other_outcome(ours, theirs, may_swap)) is None:
             continue
-        problem = (
-            f"{clipped(first.name, 60)} has the response {quoted(ours.response.label)}, but "
-            f"{clipped(fit.name, 60)} has {quoted(theirs.response.label)}, and they differ in row {row + 1}. "
-            "BIC only compares models of the same outcomes."
-        )
-        remedy, beside = "Give every candidate the same response.", beside_formula(fit.id)
-        findings.append(
-            Finding(Code.DIFFERENT_RESPONSE, Severity.BLOCKER, problem, remedy, beside, theirs.response.span)
-        )
+        how = f", and they differ in row {row + 1}. BIC only compares models of the same outcomes."
+        findings.append(_other_response(first, fit, how, "Give every candidate the same response."))
     return findings

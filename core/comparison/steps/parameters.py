@@ -15,7 +15,7 @@ _MOST_TERMS = 30
 
 def describe(pair: BicDifference, recovered: Container[int] = ()) -> Step:
     """`recovered` has the ids of those whose k was not given, but worked out."""
-    simpler, larger = pair.simpler, pair.larger
+    simpler, larger = pair.fits
     delta = styled(show(pair.delta_k), Style.BOLD)
     difference = say("*k*_C − *k*_S = {} − {} = {}", show(larger.k), show(simpler.k), delta)
     sums: tuple[Text, ...] = ()
@@ -23,7 +23,7 @@ def describe(pair: BicDifference, recovered: Container[int] = ()) -> Step:
     why += "Only the difference matters, so count both the same way."
     if simpler.p is not None and larger.p is not None:
         sums = (_sum("S", simpler.p, simpler.k), _sum("C", larger.p, larger.k))
-        rules = (*map(_besides_coefficients, (simpler, larger)), simpler.counting.rule, larger.counting.rule)
+        rules = (*map(_besides_coefficients, pair.fits), simpler.counting.rule, larger.counting.rule)
         why = " ".join(["BIC has a penalty for everything that is estimated.", *dict.fromkeys(rules)])
     reading = say("The counts are equal, so the fit alone decides. *S* is the model that was entered first.")
     summary = say("The counts are equal")
@@ -62,9 +62,7 @@ def _itemized(role: str, fit: Fit, recovered: Container[int]) -> Text:
     extras = [f"the {extra.name}" for extra in fit.extra_parameters]
     one_each = [f"{extra} (1)" for extra in extras]
     if fit.p is None:
-        items = counted(fit.k, "parameter") + (
-            ", as given" if fit.id not in recovered else ", by its figures"
-        )
+        items = counted(fit.k, "parameter") + (", by its figures" if fit.id in recovered else ", as given")
     elif fit.counting.by_parameter:
         items = ", ".join([*terms, *one_each])
     elif terms:

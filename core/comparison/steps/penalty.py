@@ -23,7 +23,7 @@ def describe(pair: BicDifference) -> Step:
             product.line(f"penalty = {PENALTY_FORMULA}", Style.PENALTY | Style.BOLD, sign=True),
             total.line(TOTAL_FORMULA, Style.BOLD, colors, sign=True),
         ),
-        reading=joined([_sign(pair), _break_even(pair), _range(pair)]),
+        reading=joined([_sign(pair), _break_even(pair), rounding_range(pair)]),
         why=say(
             "An added parameter nearly always improves the fit, if only by chance, so each costs ln *n*. "
             "Lower BIC is better: a negative difference favors *C*, a positive one *S*.{}",
@@ -58,12 +58,9 @@ def _break_even(pair: BicDifference) -> Text:
     return say("{}. To lower BIC at this *n*, {} must lower RSS by more than {}.", change, added, needed)
 
 
-def _range(pair: BicDifference) -> Text:
-    if not (pair.simpler.rounded or pair.larger.rounded):
-        return Text()
+def rounding_range(pair: BicDifference) -> Text:
+    """Empty unless the figures are rounded, and that shows in the difference."""
     low, high = map(signed, pair.span())
-    return (
-        Text()
-        if low == high
-        else say("The figures are rounded, so the difference can be anything from {} to {}.", low, high)
-    )
+    if low == high:
+        return Text()
+    return say("The figures are rounded, so the difference can be anything from {} to {}.", low, high)

@@ -96,10 +96,9 @@ def with_audit(step: Step, audit: Audit, fits: Sequence[Fit], kind: ModelKind) -
 
 def later_steps(pair: BicDifference, audit: Audit, sheet: Worksheet, ranking: Ranking) -> list[Step]:
     """Steps 2 to 4. Those that lack k or n say so."""
-    fits = pair.simpler, pair.larger
     counts = say("Here *k* counts {}.", sheet.stated_kind.rule.k_counts)
-    second = _waiting(parameters.QUESTION, fits, ("k",), audit) or _counts(pair, audit, sheet)
-    third = _waiting(fit_term.question(pair), fits, ("k", "n"), audit) or _fit_term(pair, audit)
+    second = _waiting(parameters.QUESTION, pair.fits, ("k",), audit) or _counts(pair, audit, sheet)
+    third = _waiting(fit_term.question(pair), pair.fits, ("k", "n"), audit) or _fit_term(pair, audit)
     if not pair.is_split:
         fourth = _difference_of_bics(pair, audit)
     else:
@@ -127,7 +126,7 @@ def _waiting(question: Text, fits: Sequence[Fit], needed: Sequence[str], audit: 
 def _counts(pair: BicDifference, audit: Audit, sheet: Worksheet) -> Step:
     step = parameters.describe(pair, [c.id for c in sheet.typed_candidates if not c.count.strip()])
     lines = []
-    for role, fit in (("S", pair.simpler), ("C", pair.larger)):
+    for role, fit in pair.roles:
         if fit.id in audit.implied and (working := audit.implied[fit.id].working.get("k")):
             formula, arithmetic = working
             rounded = "" if arithmetic.result == fit.k else f", which is {show(fit.k)} apart from rounding"
@@ -151,7 +150,7 @@ def _fit_term(pair: BicDifference, audit: Audit) -> Step:
         return step
     difference = shown_arithmetic("{} − {}", pair.deviances[::-1], fixed(pair.fit_term), 3, by_places=True)
     lines = []
-    for role, fit, shown in zip("SC", (pair.simpler, pair.larger), difference.operands[::-1], strict=True):
+    for (role, fit), shown in zip(pair.roles, difference.operands[::-1], strict=True):
         head = f"−2*ℓ*_{role}"
         symbols, template, operands = _standard(fit, audit)
         if fit.measure is Measure.BIC:
@@ -162,9 +161,7 @@ def _fit_term(pair: BicDifference, audit: Audit) -> Step:
             lines.append(sums.line(f"{head} = {symbols} − 2*k*"))
         else:
             lines.append(say(f"{head} = {{}}", show(shown)))
-    result = Style.FIT | Style.BOLD
-    lines.append(difference.line(f"fit term = {fit_term.formula(pair)}", result, sign=True))
-    return replace(step, summary=difference.line(style=result, sign=True), lines=tuple(lines))
+    return replace(fit_term.likelihood_step(pair, difference, lines), facts=step.facts, why=step.why)
 
 
 def _difference_of_bics(pair: BicDifference, audit: Audit) -> Step:
@@ -180,11 +177,8 @@ def _difference_of_bics(pair: BicDifference, audit: Audit) -> Step:
     summary = total.line(style=Style.BOLD, sign=True)
     reading = say("The figures do not show which BIC is lower.")
     if pair.winner:
-        reading = say(
-            "The difference is {}, so it favors {}.",
-            "negative" if pair.total < 0 else "positive",
-            pair.winner.name,
-        )
+        sign = "negative" if pair.total < 0 else "positive"
+        reading = say("The difference is {}, so it favors {}.", sign, pair.winner.name)
     return Step(
         say("Which model has the lower BIC?"),
         summary,
