@@ -78,9 +78,8 @@ def _aicc(fit: Maximized) -> Score:
     aic, k, n = _aic_value(fit), fit.k, fit.n
     if n <= k + 1:
         return Score(None, note=f"It needs n > k + 1, but n is {n} and k is {k}.")
-    return Score(
-        aic + float(2 * k * (k + 1)) / float(n - k - 1), "{} + 2 × {} × {} / {}", (aic, k, k + 1, n - k - 1)
-    )
+    correction = float(2 * k * (k + 1)) / float(n - k - 1)
+    return Score(aic + correction, "{} + 2 × {} × {} / {}", (aic, k, k + 1, n - k - 1))
 
 
 AICC = Criterion(
@@ -242,12 +241,7 @@ CROSS_VALIDATION = Criterion(
     digits=6,
     why_it_differs=_MEASURES_DIRECTLY,
     error_key="cv_se",
-    in_search=InSearch(
-        "cv",
-        "cross-validation",
-        heading="CV MSE",
-        plot="CV error",
-    ),
+    in_search=InSearch("cv", "cross-validation", heading="CV MSE", plot="CV error"),
 )
 
 # Binomial and count fits are scored by the −2ℓ of the held-out outcomes, in place of their squared errors.

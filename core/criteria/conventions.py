@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import NamedTuple
 
 from core.comparison.footing import scales_differ, weights_differ
 from core.criteria.table import CriteriaTable
@@ -26,7 +25,7 @@ class Convention:
     """One program's formula for the number that it calls BIC."""
 
     program: str
-    formula: str  # Both shown and worked out.
+    formula: str  # As shown. For least squares, it is also what is worked out.
     differences: str  # Whether differences between models equal the worksheet's.
     evidence: str
     weighted: str | None = None  # The formula under weights; None where that has not been verified.
@@ -82,10 +81,9 @@ def printed_value(
 def conventions_grid(fit: Fit, table: CriteriaTable) -> Grid:
     """What each program prints for this fit, and by which formula."""
     if fit.glm_family:
-        printed = _printed_figures(fit)
-        return Grid(
-            _HEADER, tuple((f.program, amount(f.value), f.formula, f.differences, _RAN) for f in printed)
-        )
+        printed = _printed_by_r(fit).items()
+        cells = ((c.program, amount(value), c.formula, c.differences, c.evidence) for c, value in printed)
+        return Grid(_HEADER, tuple(cells))
     rows = []
     for c in CONVENTIONS:
         value = printed_value(c, fit, table)
@@ -132,7 +130,7 @@ def identify(text: str, fit: Fit, table: CriteriaTable) -> str:
 
 def _matching(fit: Fit, table: CriteriaTable, text: str) -> list[str]:
     if fit.glm_family:
-        return [figure.program for figure in _printed_figures(fit) if _lies_among(text, [figure.value])]
+        return [c.program for c, value in _printed_by_r(fit).items() if _lies_among(text, [value])]
     return [c.program for c in (*CONVENTIONS, *_LOOKALIKES) if _gives(c, fit, table, text)]
 
 
@@ -151,24 +149,17 @@ def _lies_among(text: str, values: list[Decimal]) -> bool:
     return False
 
 
-class FigureInR(NamedTuple):
-    program: str
-    value: Decimal
-    formula: str
-    differences: str  # Whether differences between models equal the worksheet's.
-
-
-def _printed_figures(fit: Fit) -> tuple[FigureInR, ...]:
+def _printed_by_r(fit: Fit) -> dict[Convention, Decimal]:
     """R's BIC and AIC. For grouped trials R counts rows, and adds the ways to order each row's outcomes."""
     rows = fit.rows
-    deviance, start, count, agrees = fit.value, "−2ℓ", "n", "Yes"
+    deviance, start, count, agrees = fit.value, "−2ℓ", "n", _SAME
     if rows != fit.n:
         start, count, agrees = "−2ℓ − 2 Σ ln (trials choose events)", "rows", "No: it counts rows, not trials"
     if fit.observed and rows != fit.n:  # A printout's figure holds the orderings already.
         from core.fitting.observed import log_orderings  # Loads numpy.
 
         deviance -= 2 * exact(log_orderings(fit.observed))
-    return (
-        FigureInR("R: BIC()", deviance + penalty(fit.k, rows), f"{start} + k ln {count}", agrees),
-        FigureInR("R: AIC(), or summary()", deviance + 2 * fit.k, f"{start} + 2 k", "No: another criterion"),
-    )
+    return {
+        Convention("R: BIC()", f"{start} + k ln {count}", agrees, _RAN): deviance + penalty(fit.k, rows),
+        Convention("R: AIC(), or summary()", f"{start} + 2 k", _OTHER, _RAN): deviance + 2 * fit.k,
+    }

@@ -110,11 +110,9 @@ class CriteriaTable:
         notes = [f"Lower is better, except for {listed(higher)}."]
         if self.column(RESIDUAL_VARIANCE):
             notes.append("Adjusted R² needs the TSS, but it always picks the lowest residual variance.")
-        if self.largest and self.largest.basis is Basis.RSS:
-            s2 = show(significant(_variance(self.largest)))
-            notes.append(f"s² = {s2} comes from the largest candidate, {short_name(self.largest.name)}.")
-        elif self.largest:
-            notes.append(f"s² comes from the largest candidate, {short_name(self.largest.name)}.")
+        if largest := self.largest:
+            value = f" = {show(significant(_variance(largest)))}" if largest.basis is Basis.RSS else ""
+            notes.append(f"s²{value} comes from the largest candidate, {short_name(largest.name)}.")
         if relative := [column.title for column in self.filled if column.relative]:
             notes.append(f"{listed(relative)} lack a shared constant here, so read only their differences.")
         if column := common_column(self.fits):
@@ -213,25 +211,18 @@ def tabulate(
     if fits[0].glm_family:
         shown = [FOR_PROBABILITIES.get(criterion, criterion) for criterion in shown]
     columns = tuple(_column(criterion, figures, evaluation, folds) for criterion in shown)
-    return CriteriaTable(
-        fits, tuple(ranking.order) if ranking else fits, columns, largest, tss, folds_problem
-    )
+    return CriteriaTable(fits, ranking.order if ranking else fits, columns, largest, tss, folds_problem)
 
 
 def why_no_squares(fits: tuple[Fit, ...]) -> Missing | None:
     """Why the criteria that compare squared errors are left out, if they are."""
-    if errors := next((fit.errors for fit in fits if fit.errors), None):
-        reason = (
-            "Cp, adjusted R², the scaled forms and cross-validation are left out: they assume independent "
-            f"errors of one unknown variance, but these are {errors.model.described}."
-        )
-        return Missing(reason, left_out=True)
-    if not (different := differences(fits)):
+    if errors := next((fit.errors.model for fit in fits if fit.errors), None):
+        why = f"assume independent errors of one unknown variance, but these are {errors.described}"
+    elif different := differences(fits):
+        why = f"compare squared errors, which are in different units under different {different}"
+    else:
         return None
-    reason = (
-        "Cp, adjusted R², the scaled forms and cross-validation are left out: they compare squared errors, "
-        f"which are in different units under different {different}."
-    )
+    reason = f"Cp, adjusted R², the scaled forms and cross-validation are left out: they {why}."
     return Missing(reason, left_out=True)
 
 

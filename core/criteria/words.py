@@ -89,10 +89,9 @@ def _reason(table: CriteriaTable, bic: CriterionColumn, other: CriterionColumn) 
     if other.criterion.why_it_differs:
         return other.criterion.why_it_differs
     if theirs.k > ours.k and ours.n >= _BIC_CHARGES_MORE_FROM:
-        has_cp = table.column(CP) is not None
-        others = (
-            "that of AIC and Cp is 2, and that of adjusted R² is about 1" if has_cp else "that of AIC is 2"
-        )
+        others = "that of AIC is 2"
+        if table.column(CP):
+            others = "that of AIC and Cp is 2, and that of adjusted R² is about 1"
         return f"BIC's penalty is ln n ≈ {plain(ln(ours.n))} for a parameter, while {others}."
     return "With few observations, the criteria have very different penalties for a parameter."
 
@@ -106,16 +105,11 @@ def significance_sentences(evaluation: Evaluation) -> Text:
     test = significance(pair, evaluation.data, evaluation.sheet.stated_kind)
     if isinstance(test, NoTest):
         return say("There is no test of {} against {}: {}.", simpler, larger, test.reason)
-    return joined(
-        [
-            styled("Test for the pair.", Style.BOLD),
-            say("If {} is a special case of {}, {}, with {}.", simpler, larger, _statistic(test), _p(test.p)),
-            _CHECKED if test.known_nested else _NOT_CHECKED,
-            _AFTER_SEARCH
-            if pair.simpler.searched or pair.larger.searched or pair.larger.is_own_search
-            else "",
-        ]
-    )
+    result = say("If {} is a special case of {}, {}, with {}.", simpler, larger, _statistic(test), _p(test.p))
+    said = [styled("Test for the pair.", Style.BOLD), result, _CHECKED if test.known_nested else _NOT_CHECKED]
+    if pair.simpler.searched or pair.larger.searched or pair.larger.is_own_search:
+        said.append(_AFTER_SEARCH)
+    return joined(said)
 
 
 def _statistic(test: PairTest) -> Text:
