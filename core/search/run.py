@@ -147,15 +147,14 @@ class _Run:
 
     def _check_width(self, rules: Rules, design: Design) -> None:
         family, is_exhaustive = self.result.family, self._settings.method is Method.EXHAUSTIVE
+        free = int(np.count_nonzero(~rules.forced))
         if family.is_least_squares:
             width = int(np.count_nonzero(~rules.in_subset(rules.forced)))
             if is_exhaustive and width > limits.EXHAUSTIVE_COLUMNS:
                 raise words.too_many_columns(width, design)
         elif len(design.columns) > limits.LIKELIHOOD_SEARCH_COLUMNS:
             raise words.too_wide_for(family, design)
-        elif (
-            is_exhaustive and (free := int(np.count_nonzero(~rules.forced))) > limits.LIKELIHOOD_SEARCH_TERMS
-        ):
+        elif is_exhaustive and free > limits.LIKELIHOOD_SEARCH_TERMS:
             raise words.too_many_terms(family, free)
 
     def _top(self) -> int:

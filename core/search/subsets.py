@@ -139,29 +139,24 @@ class SquaresSubsets:
     def folds(self, plan: Plan, held_out: list[Indices]) -> Iterator[Fold]:
         parts = [self._design.triangle(held) for held in held_out]
         for held, own, training in zip(held_out, parts, all_but_one(parts, parts[0][:0]), strict=True):
-            loss = partial(self._held_out_loss, plan.rules, held, own, training)
-            yield Fold(SquaresSearch(training, self.n - len(held), plan), len(held), loss)
+            yield self._fold(plan, held, own, training)
 
-    def _held_out_loss(
-        self,
-        rules: Rules,
-        held: Indices,
-        own: Floats,
-        training: Floats,
-        fitted: Refitted,
-        skipped: list[Scored],
-    ) -> float | Unpredictable:
+    def _fold(self, plan: Plan, held: Indices, own: Floats, training: Floats) -> Fold:
         """`own` is the triangle of the rows that are `held` out, and `training` that of the others."""
-        design = self._design
-        has_aliased = fitted.p < np.count_nonzero(rules.in_subset(fitted.subset))
-        for each in [fitted, *skipped] if has_aliased else skipped:
-            if (key := each.subset.tobytes()) not in self._estimable:
-                columns = np.flatnonzero(rules.in_subset(each.subset))
-                self._estimable[key] = solve(self._full.triangle, design.rounding, columns).kept
-            refit = solve_without(held, training, design, self._estimable[key])
-            if isinstance(refit, Unpredictable):
-                return refit
-        return fitted.rss_of(own)
+        design, rules = self._design, plan.rules
+
+        def loss(fitted: Refitted, skipped: list[Scored]) -> float | Unpredictable:
+            has_aliased = fitted.p < np.count_nonzero(rules.in_subset(fitted.subset))
+            for each in [fitted, *skipped] if has_aliased else skipped:
+                if (key := each.subset.tobytes()) not in self._estimable:
+                    columns = np.flatnonzero(rules.in_subset(each.subset))
+                    self._estimable[key] = solve(self._full.triangle, design.rounding, columns).kept
+                refit = solve_without(held, training, design, self._estimable[key])
+                if isinstance(refit, Unpredictable):
+                    return refit
+            return fitted.rss_of(own)
+
+        return Fold(SquaresSearch(training, self.n - len(held), plan), len(held), loss)
 
 
 class LikelihoodSubsets:

@@ -50,7 +50,7 @@ class LikelihoodSearch:
         # For the exact search, this gives a first subset to beat at each size.
         _LikelihoodStepper(self, rules.forced.copy(), self._start).forward(self._least_loss)
         if method is Method.EXHAUSTIVE:
-            _LikelihoodTree(self).search()
+            _exhaustive(self)
 
     def results(self) -> Found:
         subsets = np.array(self.shortlist.survivors())
@@ -124,51 +124,49 @@ class _OpenNodes:
         return _OpenNodes(self.kept[nodes], self.largest[nodes], self.fits.only(nodes))
 
 
-class _LikelihoodTree:
+def _exhaustive(search: LikelihoodSearch) -> None:
     """Offers every subset that may be worth listing."""
+    needs, forced = search.rules.needs, search.rules.forced[None]
+    root = _fitted(search, forced, np.ones_like(forced), None)
+    # Deciding the terms that matter most first splits the subsets most unevenly, which is what prunes.
+    costs = search.fit(~needs.T, None).minus_two_log_likelihoods
+    order = np.argsort(-costs, kind="stable")
+    stacks, done = [(root, 1.0)], 0.0
+    while stacks:
+        report_progress(done)
+        nodes, share = stacks.pop()
+        hopeful = _hopeful(search, nodes)
+        done += share * float(np.mean(~hopeful))
+        if hopeful.any():
+            children = _children(search, nodes.only(hopeful), order)
+            worst_first = np.argsort(-children.fits.minus_two_log_likelihoods)
+            each = share * float(np.mean(hopeful)) / len(worst_first)
+            for some in np.array_split(worst_first, len(worst_first) // _NODES_AT_ONCE + 1):
+                stacks.append((children.only(some), each * len(some)))
 
-    def __init__(self, search: LikelihoodSearch) -> None:
-        self._search = search
 
-    def search(self) -> None:
-        needs, forced = self._search.rules.needs, self._search.rules.forced[None]
-        root = self._fitted(forced, np.ones_like(forced), None)
-        # Deciding the terms that matter most first splits the subsets most unevenly, which is what prunes.
-        costs = self._search.fit(~needs.T, None).minus_two_log_likelihoods
-        order = np.argsort(-costs, kind="stable")
-        stacks, done = [(root, 1.0)], 0.0
-        while stacks:
-            report_progress(done)
-            nodes, share = stacks.pop()
-            hopeful = self._hopeful(nodes)
-            done += share * float(np.mean(~hopeful))
-            if hopeful.any():
-                children = self._children(nodes.only(hopeful), order)
-                worst_first = np.argsort(-children.fits.minus_two_log_likelihoods)
-                each = share * float(np.mean(hopeful)) / len(worst_first)
-                for some in np.array_split(worst_first, len(worst_first) // _NODES_AT_ONCE + 1):
-                    stacks.append((children.only(some), each * len(some)))
+def _fitted(search: LikelihoodSearch, kept: Mask, largest: Mask, parents: Floats | None) -> _OpenNodes:
+    fits = search.fit(largest, parents)
+    search.offer(largest, fits)
+    return _OpenNodes(kept, largest, fits)
 
-    def _fitted(self, kept: Mask, largest: Mask, parents: Floats | None) -> _OpenNodes:
-        fits = self._search.fit(largest, parents)
-        self._search.offer(largest, fits)
-        return _OpenNodes(kept, largest, fits)
 
-    def _children(self, nodes: _OpenNodes, order: Indices) -> _OpenNodes:
-        """Keeps, and drops, the first open term of each node."""
-        needs = self._search.rules.needs
-        terms = order[(nodes.largest & ~nodes.kept)[:, order].argmax(axis=1)]
-        dropping = self._fitted(nodes.kept, nodes.largest & ~needs.T[terms], nodes.fits.points)
-        return _OpenNodes(
-            np.concatenate([nodes.kept | needs[terms], nodes.kept]),
-            np.concatenate([nodes.largest, dropping.largest]),
-            SubsetFits(*(np.concatenate(both) for both in zip(nodes.fits, dropping.fits, strict=True))),
-        )
+def _children(search: LikelihoodSearch, nodes: _OpenNodes, order: Indices) -> _OpenNodes:
+    """Keeps, and drops, the first open term of each node."""
+    needs = search.rules.needs
+    terms = order[(nodes.largest & ~nodes.kept)[:, order].argmax(axis=1)]
+    dropping = _fitted(search, nodes.kept, nodes.largest & ~needs.T[terms], nodes.fits.points)
+    return _OpenNodes(
+        np.concatenate([nodes.kept | needs[terms], nodes.kept]),
+        np.concatenate([nodes.largest, dropping.largest]),
+        SubsetFits(*(np.concatenate(both) for both in zip(nodes.fits, dropping.fits, strict=True))),
+    )
 
-    def _hopeful(self, nodes: _OpenNodes) -> Mask:
-        """Which nodes may have a subset worth listing. One with the rank of its largest is that model."""
-        ceilings = self._search.shortlist.ceilings
-        sizes = np.arange(len(ceilings))
-        within = (self._search.ranks(nodes.kept)[:, None] <= sizes) & (sizes < nodes.fits.ranks[:, None])
-        could_beat = nodes.fits.minus_two_log_likelihoods[:, None] - _FIT_ERROR < ceilings
-        return np.asarray((within & could_beat).any(axis=1))
+
+def _hopeful(search: LikelihoodSearch, nodes: _OpenNodes) -> Mask:
+    """Which nodes may have a subset worth listing. One with the rank of its largest is that model."""
+    ceilings = search.shortlist.ceilings
+    sizes = np.arange(len(ceilings))
+    within = (search.ranks(nodes.kept)[:, None] <= sizes) & (sizes < nodes.fits.ranks[:, None])
+    could_beat = nodes.fits.minus_two_log_likelihoods[:, None] - _FIT_ERROR < ceilings
+    return np.asarray((within & could_beat).any(axis=1))
