@@ -1,11 +1,13 @@
 """Makes exercises from a seed. The studies and their figures are invented."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 from itertools import count, pairwise
 from math import exp, log, sqrt
 from random import Random
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -82,29 +84,33 @@ _STUDIES = (
 def make_exercise(random: Random, kind: ExerciseKind, label: str) -> Worksheet:
     """Draws exercises of one kind until one is fair to ask."""
     larger_wins = kind is not ExerciseKind.SMALLER_RSS_LOSES and random.random() < _LARGER_WINS
-    drafts = (_draft(random, kind, larger_wins, label) for _ in count())
+    drafts = (_draft(random, kind, larger_wins) for _ in count())
     likely = (sheet for sheet in drafts if not _is_plainly_unfair(sheet))
     sheet = next(sheet for sheet in likely if is_fair(pose(evaluate(sheet))))
     if kind is ExerciseKind.WHAT_IF:
-        return _with_exercise(sheet, what_if_n=_other_n(random, sheet))
-    return _with_printout(random, sheet) if kind is ExerciseKind.R_PRINTOUT else sheet
-
-
-def _draft(random: Random, kind: ExerciseKind, larger_wins: bool, label: str) -> Worksheet:
-    if kind is ExerciseKind.THREE_MODELS:
-        return _three_models(random, label)
+        sheet = _with_exercise(sheet, what_if_n=_other_n(random, sheet))
     if kind is ExerciseKind.R_PRINTOUT:
-        return _printed_models(random, larger_wins, label)
+        from core.teaching.simulated_studies import printout_of  # Loads numpy.
+
+        sheet = _with_exercise(sheet, printout=printout_of(random, evaluate(sheet).fits))
+    return _with_exercise(replace(sheet, title=label), label=label)
+
+
+def _draft(random: Random, kind: ExerciseKind, larger_wins: bool) -> Worksheet:
+    if kind is ExerciseKind.THREE_MODELS:
+        return _three_models(random)
+    if kind is ExerciseKind.R_PRINTOUT:
+        return _printed_models(random, larger_wins)
     if kind is ExerciseKind.CP_AND_ADJUSTED_R2:
-        return _with_other_criteria(random, label)
+        return _with_other_criteria(random)
     if kind is ExerciseKind.REVERSED_SIGN:
-        return _reversed_sign(random, larger_wins, label)
+        return _reversed_sign(random, larger_wins)
     if kind is ExerciseKind.REPORTED_TABLE:
-        return _reported_table(random, larger_wins, label)
-    return _two_models(random, kind, larger_wins, label)
+        return _reported_table(random, larger_wins)
+    return _two_models(random, kind, larger_wins)
 
 
-def _two_models(random: Random, kind: ExerciseKind, larger_wins: bool, label: str) -> Worksheet:
+def _two_models(random: Random, kind: ExerciseKind, larger_wins: bool) -> Worksheet:
     study = random.choice(_STUDIES)
     shared = random.randint(1, 2)
     extra = study.predictors[shared:]
@@ -124,11 +130,11 @@ def _two_models(random: Random, kind: ExerciseKind, larger_wins: bool, label: st
         larger, remark = _trap(random, study, larger)
 
     task = f"{remark}Can they be compared, and if so, which has the lower BIC?"
-    sheet = _described(random, study, [(simpler, base), (larger, (*base, *added))], task, label)
+    sheet = _described(random, study, [(simpler, base), (larger, (*base, *added))], task)
     return _with_exercise(sheet, counts_in_words=kind is ExerciseKind.COUNT_IN_WORDS)
 
 
-def _three_models(random: Random, label: str) -> Worksheet:
+def _three_models(random: Random) -> Worksheet:
     """Each adds to the one before, and each is as likely as the others to win."""
     study, n = random.choice(_STUDIES), random.randint(30, 150)
     sizes = sorted(random.sample(range(1, len(study.predictors) + 1), 3))
@@ -137,10 +143,10 @@ def _three_models(random: Random, label: str) -> Worksheet:
         rss[size] = rss[before] * exp(-_gain(random, n, size - before, size <= winner) / n)
     models = [_model(study, n, size, rss[size]) for size in sizes]
     task = "Can they be compared? If so, work through Model X and Model Y, and then rank all three by BIC."
-    return _described(random, study, models, task, label)
+    return _described(random, study, models, task)
 
 
-def _with_other_criteria(random: Random, label: str) -> Worksheet:
+def _with_other_criteria(random: Random) -> Worksheet:
     """The sample is small, so that one degree of freedom shows in adjusted R²."""
     study, n = random.choice(_STUDIES), random.randint(20, 45)
     shared, added = random.randint(1, 2), random.randint(1, 2)
@@ -154,10 +160,10 @@ def _with_other_criteria(random: Random, label: str) -> Worksheet:
         f"The total sum of squares, TSS, is {tss:g}. Can they be compared? "
         "If so, which is favored by BIC, by Mallows' Cp, and by adjusted R²?"
     )
-    return _with_exercise(_described(random, study, models, task, label), tss=tss)
+    return _with_exercise(_described(random, study, models, task), tss=tss)
 
 
-def _printed_models(random: Random, larger_wins: bool, label: str) -> Worksheet:
+def _printed_models(random: Random, larger_wins: bool) -> Worksheet:
     """The figures alone. Most drafts are thrown away, so the printout is made for the one that is kept."""
     from core.teaching.simulated_studies import SUBJECTS  # Loads numpy.
 
@@ -165,76 +171,57 @@ def _printed_models(random: Random, larger_wins: bool, label: str) -> Worksheet:
     n, shared, added = random.randint(24, 60), random.randint(1, 2), random.randint(1, 2)
     rss = {shared + added + 1: n * (subject.response.spread * random.uniform(0.7, 1.3)) ** 2}
     rss[shared + 1] = rss[shared + added + 1] * exp(_gain(random, n, added, larger_wins) / n)
-    candidates: list[TypedCandidate] = []
-    for name, p in zip(_NAMES, random.sample(list(rss), 2), strict=True):
-        figures = str(n), str(p), Measure.SIGMA, f"{sqrt(rss[p] / (n - p)):.4g}"
-        candidates.append(
-            TypedCandidate(len(candidates) + 1, name, subject.response.name, *figures, exact=True)
-        )
+    candidates = [
+        _typed(subject.response.name, n, p, Measure.SIGMA, f"{sqrt(rss[p] / (n - p)):.4g}")
+        for p in random.sample(list(rss), 2)
+    ]
     statement = (
         f"Two models were fitted in R to simulated data on {subject.units}. Find p, n and the RSS from each "
         "printout, and take its figures as exact. "
         "Can the models be compared, and if so, which has the lower BIC?"
     )
-    exercise = Exercise(
-        label, statement, counts_in_words=True, hidden=(Hidden.N, Hidden.FIT), reads_printout=True
-    )
-    return Worksheet(label, tuple(candidates), ORDINARY_STATEMENTS, exercise=exercise)
+    hidden = Hidden.N, Hidden.FIT
+    return _untitled(candidates, statement, counts_in_words=True, hidden=hidden, reads_printout=True)
 
 
-def _mixtures(random: Random, n: int, larger_wins: bool) -> list[tuple[str, int, float]]:
-    """The name, k and −2ℓ of two mixtures of one variable, in a random order. Each class adds 3 to k."""
+def _mixtures(random: Random, n: int, larger_wins: bool) -> list[tuple[int, float]]:
+    """The k and −2ℓ of two mixtures of one variable, in a random order. Each class adds 3 to k."""
     classes, deviance = random.randint(2, 3), round(n * random.uniform(3, 6), 1)
     larger = round(deviance - _gain(random, n, 3, larger_wins), 1)
-    fits = random.sample([(3 * classes - 1, deviance), (3 * classes + 2, larger)], 2)
-    return [(name, *fit) for name, fit in zip(_NAMES, fits, strict=True)]
+    return random.sample([(3 * classes - 1, deviance), (3 * classes + 2, larger)], 2)
 
 
-def _reversed_sign(random: Random, larger_wins: bool, label: str) -> Worksheet:
+def _reversed_sign(random: Random, larger_wins: bool) -> Worksheet:
     study, n = random.choice(_STUDIES), random.randint(80, 400)
-    candidates = tuple(
-        TypedCandidate(
-            id, name, study.response, str(n), str(k), Measure.BIC, f"{-fit - k * log(n):.2f}", True
-        )
-        for id, (name, k, fit) in enumerate(_mixtures(random, n, larger_wins), 1)
-    )
+    candidates = [
+        _typed(study.response, n, k, Measure.BIC, f"{-fit - k * log(n):.2f}")
+        for k, fit in _mixtures(random, n, larger_wins)
+    ]
     statement = (
         f"Two mixtures were fitted to the {study.response} of the same {n} {study.units}. The program prints "
         "2ℓ − k ln n and calls it BIC, as R's mclust does. Can the models be compared? If so, which has the "
         "lower BIC in the usual form, −2ℓ + k ln n?"
     )
-    exercise = Exercise(label, statement)
-    return Worksheet(label, candidates, ORDINARY_STATEMENTS, exercise=exercise, bic_form=BicForm.NEGATED)
+    return replace(_untitled(candidates, statement), bic_form=BicForm.NEGATED)
 
 
-def _reported_table(random: Random, larger_wins: bool, label: str) -> Worksheet:
+def _reported_table(random: Random, larger_wins: bool) -> Worksheet:
     """In two tables out of three, one model lost some rows, and only its BIC shows that."""
     study, n = random.choice(_STUDIES), random.randint(80, 200)
     sizes = random.sample([n, n - random.choice((0, 1, 1)) * random.randint(12, 30)], 2)
     candidates, lines = [], [f"{'':8}{'k':>3}{'logLik':>10}{'BIC':>10}"]
-    for id, ((name, k, fit), size) in enumerate(
-        zip(_mixtures(random, n, larger_wins), sizes, strict=True), 1
-    ):
+    for name, (k, fit), size in zip(_NAMES, _mixtures(random, n, larger_wins), sizes, strict=True):
         loglik = f"{-fit * size / n / 2:.2f}"
         bic = f"{-2 * float(loglik) + k * log(size):.2f}"
-        figures = str(n), str(k), Measure.LOGLIK, loglik
-        candidates.append(
-            TypedCandidate(id, name, study.response, *figures, True, others=((Measure.BIC, bic),))
-        )
+        figures = _typed(study.response, n, k, Measure.LOGLIK, loglik)
+        candidates.append(replace(figures, others=((Measure.BIC, bic),)))
         lines.append(f"{name:8}{k:>3}{loglik:>10}{bic:>10}")
     statement = (
         f"An invented paper says that it fitted two mixtures to the {study.response} of {n} {study.units}, "
         "and prints this table. Check each row: ln n = (BIC + 2ℓ) / k. Can the models be compared, and if "
         "so, which has the lower BIC?"
     )
-    exercise = Exercise(label, statement, printout="\n".join(lines))
-    return Worksheet(label, tuple(candidates), ORDINARY_STATEMENTS, exercise=exercise)
-
-
-def _with_printout(random: Random, sheet: Worksheet) -> Worksheet:
-    from core.teaching.simulated_studies import printout_of
-
-    return _with_exercise(sheet, printout=printout_of(random, evaluate(sheet).fits))
+    return _untitled(candidates, statement, printout="\n".join(lines))
 
 
 def _gain(random: Random, n: int, added: int, larger_wins: bool) -> float:
@@ -246,25 +233,35 @@ def _first_rss(random: Random) -> float:
     return float(significant(10 ** random.uniform(1.3, 3.6), 3))
 
 
+def _typed(response: str, n: int, count: int, measure: Measure, value: str) -> TypedCandidate:
+    """Exact figures, with no name or id yet."""
+    return TypedCandidate(0, "", response, str(n), str(count), measure, value, exact=True)
+
+
 def _model(study: _Study, n: int, size: int, rss: float) -> _Model:
     """The model with the study's first `size` predictors."""
-    figures = TypedCandidate(0, "", study.response, str(n), str(size + 1), value=f"{rss:.4g}", exact=True)
-    return figures, study.predictors[:size]
+    return _typed(study.response, n, size + 1, Measure.RSS, f"{rss:.4g}"), study.predictors[:size]
 
 
-def _described(random: Random, study: _Study, models: list[_Model], task: str, label: str) -> Worksheet:
+def _described(random: Random, study: _Study, models: list[_Model], task: str) -> Worksheet:
     """The exercise that names the models in a random order, and says what each uses."""
     n = models[0][0].n
     names, how_many = (_NAMES, "two") if len(models) == 2 else (_THREE_NAMES, "three")
     random.shuffle(models)
-    candidates = tuple(replace(c, id=i + 1, name=names[i]) for i, (c, _) in enumerate(models))
+    candidates = [figures for figures, _ in models]
     described = " ".join(f"{names[i]} uses {listed(terms)}." for i, (_, terms) in enumerate(models))
     statement = (
         f"A study of {n} {study.units} fits {how_many} models by least squares, "
         f"each with an intercept and Gaussian errors. {described} {task}"
     )
-    exercise = Exercise(label, statement, term_counts=tuple(len(terms) + 1 for _, terms in models))
-    return Worksheet(label, candidates, ORDINARY_STATEMENTS, exercise=exercise)
+    return _untitled(candidates, statement, term_counts=tuple(len(terms) + 1 for _, terms in models))
+
+
+def _untitled(candidates: Sequence[TypedCandidate], statement: str, **fields: Any) -> Worksheet:
+    """The exercise about these candidates, which it numbers and names in order."""
+    names = _NAMES if len(candidates) == 2 else _THREE_NAMES
+    named = tuple(replace(each, id=i + 1, name=names[i]) for i, each in enumerate(candidates))
+    return Worksheet("", named, ORDINARY_STATEMENTS, exercise=Exercise("", statement, **fields))
 
 
 def _with_exercise(sheet: Worksheet, **changes: object) -> Worksheet:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from statistics import mean
 
 from core.comparison.evaluation import Evaluation
 from core.comparison.steps.step import TITLES
@@ -87,9 +88,7 @@ class Standing:
 
     def score(self, counts_tries: bool) -> Fraction:
         """From 0 to 1: the mean of what its questions earn."""
-        return sum((self.earned(each, counts_tries) for each in self.questions), Fraction(0)) / len(
-            self.questions
-        )
+        return mean(self.earned(each, counts_tries) for each in self.questions)
 
     def revealing(self, questions: Iterable[Question]) -> list[Try]:
         """The tries that record these questions as shown."""

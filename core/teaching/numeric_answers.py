@@ -58,6 +58,7 @@ def explain(answer: Decimal, routes: Routes[float], places: int) -> tuple[Explan
     one out in the last digit, and that is likelier than two slips that happen to match it.
     """
     figure, margin = float(answer), float(unit(places))
+    half_unit, asked_unit = Reading(answer).half_unit, unit(places)
     # A value rounded to two digits moves by less than a tenth, so only these need exact arithmetic.
     close = [
         (slips, exact(value))
@@ -65,25 +66,15 @@ def explain(answer: Decimal, routes: Routes[float], places: int) -> tuple[Explan
         if slips and isfinite(value) and abs(value - figure) <= abs(value) / 10 + margin
     ]
     matching = [slips for slips, value in close if rounds_to(value, answer, places, digits=2)]
-    to_the_last_digit = [
-        slips
-        for slips, value in close
-        if slips in matching
-        and abs(answer - value) <= max(Reading(answer).half_unit, abs(value) * _FLOAT_ERROR)
-    ]
-    one_out = [
-        slips
-        for slips, value in close
-        if len(slips) == 1
-        and slips[0] not in ROUNDINGS
-        and abs(answer - value) <= min(2 * Reading(answer).half_unit, unit(places))
-    ]
-    near = [
-        slips
-        for slips, value in close
-        if abs(answer - value) <= unit(places)
-        and (len(slips) == 1 or abs(answer - value) <= abs(value) * _NEAR_FOR_TWO_SLIPS)
-    ]
+    to_the_last_digit, one_out, near = [], [], []
+    for slips, value in close:
+        error, is_single = abs(answer - value), len(slips) == 1
+        if slips in matching and error <= max(half_unit, abs(value) * _FLOAT_ERROR):
+            to_the_last_digit.append(slips)
+        if is_single and slips[0] not in ROUNDINGS and error <= min(2 * half_unit, asked_unit):
+            one_out.append(slips)
+        if error <= asked_unit and (is_single or error <= abs(value) * _NEAR_FOR_TWO_SLIPS):
+            near.append(slips)
     return simplest(to_the_last_digit + one_out or matching or near)
 
 

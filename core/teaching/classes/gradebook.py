@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from core.base.errors import InputError
 from core.teaching.classes.marking import HandIn, Stage
-from core.teaching.classes.roster import Match, Roster, RowKind, are_other_names, id_key, name_key
+from core.teaching.classes.roster import Match, Roster, are_other_names, id_key, name_key
 from core.text.digits import fixed
 from core.text.grid import Amount, Cell, Grid
 from core.text.numbers import NumberError, read_number, readings
@@ -31,11 +31,7 @@ class StudentGrade:
 
     score: Decimal | None  # None if nothing that can be scored was handed in.
     flags: tuple[str, ...] = ()  # What the instructor should look at.
-    hand_in: HandIn | None = None  # The one that counts.
-
-    @property
-    def is_missing(self) -> bool:
-        return self.hand_in is None
+    hand_in: HandIn | None = None  # The one that counts. None if it is missing.
 
     @property
     def status(self) -> str:
@@ -106,7 +102,7 @@ class Gradebook:
         said = f"{len(scores):,} of {counted(len(grades), 'student')} scored"
         said += f", with a mean of {fixed(sum(scores, Decimal(0)) / len(scores), 1)}." if scores else "."
         counts = {
-            "Missing": sum(1 for grade in grades if grade.is_missing),
+            "Missing": sum(1 for grade in grades if grade.hand_in is None),
             "Flagged": sum(1 for grade in grades if grade.flags),
             "Unmatched hand-ins": len(self.unmatched),
         }
@@ -143,7 +139,7 @@ class Gradebook:
         """The unmatched hand-ins, and then each student, with any further hand-ins of theirs beneath."""
         lines = [self._uncounted(each, None) for each in self.unmatched]
         for row, grade in self.grades.items():
-            if not only_problems or grade.flags or grade.is_missing:
+            if not only_problems or grade.flags or grade.hand_in is None:
                 who = self.roster.name_in(row), self.roster.id_in(row)
                 file = grade.hand_in.file if grade.hand_in else ""
                 lines.append(ClassLine((*who, *self._result(row), file), grade.hand_in, row))
@@ -297,9 +293,7 @@ class Upload:
     @property
     def grid(self) -> Grid:
         roster, identifying = self.roster, self.roster.identifying_columns
-        possible = {
-            row: self._out_of for row, kind in enumerate(roster.kinds) if kind is RowKind.POINTS_POSSIBLE
-        }
+        possible = dict.fromkeys(roster.points_rows, self._out_of)
         rows: tuple[tuple[Cell, ...], ...] = tuple(
             (*(roster.rows[row][column] for column in identifying), Amount(points))
             for row, points in sorted((possible | self._points).items())
@@ -320,7 +314,7 @@ class Upload:
         if self._unmatched:
             said.append(f"It leaves out {counted(self._unmatched, 'unmatched hand-in')}.")
         # Canvas, which alone has that row, asks nothing. Moodle cannot place a row whose ID is empty.
-        if RowKind.POINTS_POSSIBLE not in roster.kinds:
+        if not roster.points_rows:
             if separator := _SEPARATOR_NAMES.get(roster.separator):
                 said.append(f"Its separator is the {separator}.")
             if (ids := roster.id_column_of(list(self._points))) is not None:
@@ -328,18 +322,14 @@ class Upload:
         return " ".join(said)
 
 
-def _check_has_grade_columns(roster: Roster) -> None:
-    if not roster.grade_columns:
+def column_headed(roster: Roster, typed: str) -> int:
+    """The column with this heading. Capitals, and parts such as "Quiz:" or "(Real)", may be left out."""
+    headings, typed = roster.grade_columns, typed.strip()
+    if not headings:
         raise InputError(
             "The roster has no column for the points. "
             "Make the assignment in Moodle or Canvas first, and then export the gradebook as the roster."
         )
-
-
-def column_headed(roster: Roster, typed: str) -> int:
-    """The column with this heading. Capitals, and parts such as "Quiz:" or "(Real)", may be left out."""
-    _check_has_grade_columns(roster)
-    headings, typed = roster.grade_columns, typed.strip()
     found = [column for column, heading in headings.items() if heading == typed] or [
         column
         for column, heading in headings.items()

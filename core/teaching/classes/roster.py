@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from core.base.errors import InputError
 from core.text.phrases import listed, quoted
@@ -29,19 +28,11 @@ _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 # Unlike a grade or a row's number, an ID has three characters or more, and no decimal mark.
 _ID = re.compile(r"(?=.*\d)[\w/-]{3,}")
 _CANVAS_ASSIGNMENT = re.compile(r"\(\d+\)")  # Only an assignment's heading has its number.
+_POINTS = "Points Possible"
 _MOODLE_TOTAL = re.compile(r"^[^:]* total \(\w+\)")
 _SECONDS_SINCE_1970 = re.compile(r"\d{10}")
 # Unicode does not take these letters apart into a plain one and an accent.
 _WITHOUT_STROKES = str.maketrans("øłđı", "oldi")
-
-
-class RowKind(Enum):
-    """What a row of the roster is for. Only Canvas has any but students."""
-
-    STUDENT = auto()
-    POINTS_POSSIBLE = auto()
-    TEST_STUDENT = auto()
-    NOBODY = auto()  # It has no name and no ID.
 
 
 @dataclass(frozen=True)
@@ -72,17 +63,15 @@ class Roster:
                 f"It has no column of names or IDs: its first row has {listed(map(quoted, header))}. "
                 "Head a column Name, or ID number."
             )
-        self.kinds = tuple(map(self._kind, range(len(rows))))
+        # Canvas has a row with the points that each column is out of. Other rosters have none.
+        self.points_rows = [row for row, cells in enumerate(self.rows) if cells[0].strip() == _POINTS]
+        self.students = [row for row in range(len(rows)) if self._is_student(row)]
         self._by_name: dict[str, list[int]] = defaultdict(list)
         self._by_id: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for row in self.students:
             self._by_name[name_key(self.name_in(row))].append(row)
             for column in self._id_columns:
                 self._by_id[id_key(self.rows[row][column])].append((row, column))
-
-    @property
-    def students(self) -> list[int]:
-        return [row for row, kind in enumerate(self.kinds) if kind is RowKind.STUDENT]
 
     @property
     def identifying_columns(self) -> list[int]:
@@ -98,16 +87,14 @@ class Roster:
             column: self.header[column].strip()
             for column in range(self.identifying_columns[-1] + 1, len(self.header))
             if self.header[column].strip()
-            and (RowKind.POINTS_POSSIBLE not in self.kinds or _CANVAS_ASSIGNMENT.search(self.header[column]))
+            and (not self.points_rows or _CANVAS_ASSIGNMENT.search(self.header[column]))
             and not _MOODLE_TOTAL.search(self.header[column])
             and not any(map(_SECONDS_SINCE_1970.fullmatch, self._filled(column)))
         }
 
     def points_possible(self, column: int) -> str:
         """What Canvas's row of that name shows in a column. Other rosters have no such row."""
-        if RowKind.POINTS_POSSIBLE not in self.kinds:
-            return ""
-        return self.rows[self.kinds.index(RowKind.POINTS_POSSIBLE)][column].strip()
+        return self.rows[self.points_rows[0]][column].strip() if self.points_rows else ""
 
     def id_column_of(self, rows: Sequence[int]) -> int | None:
         """The first column of IDs in which each of these rows has an ID of its own."""
@@ -182,12 +169,10 @@ class Roster:
         mostly_filled = (c for c in others if 2 * len(self._filled(c)) > len(self.rows))
         return headed or [c for c in mostly_filled if self._tells_apart(c, _ID)][:1]
 
-    def _kind(self, row: int) -> RowKind:
-        if self.rows[row][0].strip() == "Points Possible":
-            return RowKind.POINTS_POSSIBLE
-        if "Section" in self.header and name_key(self.name_in(row)) == name_key("Test Student"):
-            return RowKind.TEST_STUDENT
-        return RowKind.STUDENT if self.name_in(row) or self.id_in(row) else RowKind.NOBODY
+    def _is_student(self, row: int) -> bool:
+        """Canvas's Test Student is not one, and nor is a row with no name and no ID."""
+        is_test = "Section" in self.header and name_key(self.name_in(row)) == name_key("Test Student")
+        return row not in self.points_rows and not is_test and bool(self.name_in(row) or self.id_in(row))
 
 
 def name_key(name: str) -> str:

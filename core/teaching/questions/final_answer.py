@@ -6,11 +6,11 @@ from itertools import product
 
 from core.base.errors import InputError
 from core.criteria.catalogue import SCALED_BIC
-from core.criteria.needs import Squares
 from core.fitting.fit import Basis, Fit, penalty
 from core.teaching.numeric_answers import is_near, read_answer, to_places
-from core.teaching.problem import Problem, coefficients, residual_df
+from core.teaching.problem import Problem, residual_df
 from core.teaching.questions.kinds import Accepted, Grade, NumberQuestion
+from core.teaching.questions.other_criteria import score_of
 from core.teaching.questions.terms import FIT_TERM, PENALTY, TOTAL, routes_from_the_start
 from core.text.digits import plain
 from core.text.numbers import Reading, exact, ln
@@ -79,17 +79,13 @@ class _FinalQuestion(NumberQuestion):
         first, second = firsts[0], seconds[0]
         rounding = Reading(first).half_unit + Reading(second).half_unit
         if not result.right and abs(differences[0] - self.answer(problem)) <= rounding:
-            excuse = (
-                "That may be right, but it has too few decimals to check. "
-                f"Give each BIC {self.precision(problem)}."
-            )
-            return Grade(answer, False, excuse=excuse)
+            excuse = "That may be right, but it has too few decimals to check."
+            return Grade(answer, False, excuse=f"{excuse} Give each BIC {self.precision(problem)}.")
         if not result.right and not result.explanations and not result.excuse:
             # Each BIC was rounded, so the last digit of their difference may be one out.
             shorter = [to_places(difference, _PLACES - 1) for difference in differences]
-            result = replace(
-                result, explanations=self.grade_values(problem, answer, shorter, accepted).explanations
-            )
+            explanations = self.grade_values(problem, answer, shorter, accepted).explanations
+            result = replace(result, explanations=explanations)
         return replace(result, remark=_remark(problem, first, second, result.right))
 
 
@@ -128,7 +124,9 @@ def _is_scaled_bic(problem: Problem, answer: str) -> bool:
     if pair.ratio is None or pair.simpler.basis is not Basis.RSS:
         return False
     for largest in (pair.larger, max(problem.fits, key=lambda fit: fit.k)):
-        first, second = (_scaled_bic(fit, largest) for fit in (problem.first, problem.second))
+        variance = float(largest.value) / residual_df(largest)
+        scores = (score_of(SCALED_BIC, fit, variance) for fit in (problem.first, problem.second))
+        first, second = (exact(score.value or 0.0) for score in scores)
         expected = [first, second] if len(typed) == 2 else [_direction(problem) * (second - first)]
         if all(
             any(value * scaled > 0 and is_near(value, scaled, _PLACES) for value in values)
@@ -136,12 +134,6 @@ def _is_scaled_bic(problem: Problem, answer: str) -> bool:
         ):
             return True
     return False
-
-
-def _scaled_bic(fit: Fit, largest: Fit) -> Decimal:
-    variance = float(largest.value) / residual_df(largest)
-    value = SCALED_BIC.work_out(Squares(float(fit.value), coefficients(fit), fit.n, variance)).value
-    return exact(value or 0.0)
 
 
 # It names neither candidate, since to tell which is the larger would answer step 2.

@@ -1,13 +1,13 @@
 """After BIC, two second opinions on the pair: Mallows' Cp and adjusted R², as in the Other criteria tab."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from math import sqrt
-from typing import TYPE_CHECKING, Any
 
+from core.criteria.catalogue import ADJUSTED_R2, CP, SCALED_CP
+from core.criteria.criterion import Criterion, Score
+from core.criteria.needs import Squares
 from core.fitting.fit import Basis, Fit
 from core.teaching.problem import Problem, coefficients, residual_df
 from core.teaching.questions.kinds import Accepted, ChoiceQuestion, FitOf, NumberQuestion, Option, is_ranked
@@ -18,11 +18,6 @@ from core.text.digits import fixed, plain, show, shown_arithmetic, significant, 
 from core.text.styled import say
 from core.worksheet.answers import Question
 
-if TYPE_CHECKING:
-    from core.criteria.criterion import Criterion
-from core.criteria.criterion import Score
-
-_CP, _SCALED_CP, _ADJUSTED_R2 = "cp", "cp_scaled", "adj_r2"  # The criteria's keys.
 _CP_PLACES, _PLACES = 2, 3
 
 
@@ -48,21 +43,14 @@ def _variance(problem: Problem) -> Decimal:
     return largest.value / residual_df(largest)
 
 
-def _criterion(key: str) -> Criterion[Any]:
-    from core.criteria.catalogue import CRITERIA  # Not needed at start-up.
-
-    return next(criterion for criterion in CRITERIA if criterion.key == key)
-
-
-def _definition(key: str) -> str:
+def _definition(criterion: Criterion[Squares]) -> str:
     """A template for `say`."""
-    return f"{_criterion(key).title} = {_criterion(key).formula}"
+    return f"{criterion.title} = {criterion.formula}"
 
 
-def _score(key: str, fit: Fit, yardstick: Decimal | float) -> Score:
-    from core.criteria.needs import Squares
-
-    return _criterion(key).work_out(Squares(float(fit.value), coefficients(fit), fit.n, float(yardstick)))
+def score_of(criterion: Criterion[Squares], fit: Fit, yardstick: Decimal | float) -> Score:
+    """`yardstick` is s² or TSS, whichever the criterion needs."""
+    return criterion.work_out(Squares(float(fit.value), coefficients(fit), fit.n, float(yardstick)))
 
 
 def _value(score: Score) -> Decimal:
@@ -81,11 +69,11 @@ def _working(score: Score, places: int) -> str:
 
 def _cp_of(problem: Problem, fit: Fit) -> Score:
     """Mallows' Cp, with s² from the largest candidate."""
-    return _score(_CP, fit, _variance(problem))
+    return score_of(CP, fit, _variance(problem))
 
 
 def _adjusted_r2_of(problem: Problem, fit: Fit) -> Score:
-    return _score(_ADJUSTED_R2, fit, _tss(problem))
+    return score_of(ADJUSTED_R2, fit, _tss(problem))
 
 
 def _variance_routes(problem: Problem) -> Routes[float]:
@@ -118,7 +106,7 @@ def _cp_routes(problem: Problem, fit: Fit, variance: float) -> Routes[float]:
         lambda two: rss / two[0] + two[1] - n,
         (CriterionSlip.N_NOT_SUBTRACTED, lambda two: rss / two[0] + two[1]),
     )
-    scaled = float(_value(_score(_SCALED_CP, fit, variance)))
+    scaled = float(_value(score_of(SCALED_CP, fit, variance)))
     return Routes((*routes.ends, ((CriterionSlip.SCALED_CP,), scaled)))
 
 
@@ -131,7 +119,7 @@ def cp_question(fit_of: FitOf) -> NumberQuestion:
         )
 
     return _number_question(
-        instruction=lambda problem: say(f"{_definition(_CP)}, where *p* includes the intercept."),
+        instruction=lambda problem: say(f"{_definition(CP)}, where *p* includes the intercept."),
         prompt=lambda problem: say("Cp for {}", fit_of(problem).name),
         answer=lambda problem: _value(_cp_of(problem, fit_of(problem))),
         places=_CP_PLACES,
@@ -139,7 +127,7 @@ def cp_question(fit_of: FitOf) -> NumberQuestion:
             _cp_routes(problem, fit_of(problem), float(s2)) for s2 in _own_variances(problem, accepted)
         ),
         also_right=lambda problem, accepted: (
-            _value(_score(_CP, fit_of(problem), variance)) for variance in _own_variances(problem, accepted)
+            _value(score_of(CP, fit_of(problem), variance)) for variance in _own_variances(problem, accepted)
         ),
         hint=lambda problem: (
             f"Use the RSS and p of {fit_of(problem).name}, but the same s² for every model. "
@@ -173,7 +161,7 @@ def adjusted_question(fit_of: FitOf) -> NumberQuestion:
 
     return _number_question(
         instruction=lambda problem: say(
-            f"{_definition(_ADJUSTED_R2)}. Here TSS is {{}}.", show(_as_typed(_tss(problem)))
+            f"{_definition(ADJUSTED_R2)}. Here TSS is {{}}.", show(_as_typed(_tss(problem)))
         ),
         prompt=lambda problem: say("Adj. *R*² for {}", fit_of(problem).name),
         answer=lambda problem: _value(_adjusted_r2_of(problem, fit_of(problem))),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.comparison.difference import Ranking
+from core.comparison.steps.penalty import rounding_range
 from core.comparison.what_if import WhatIf
 from core.fitting.fit import Fit, penalty
 from core.teaching.problem import Problem
@@ -43,9 +44,8 @@ def _lower_options(problem: Problem) -> dict[str, Option]:
 
 def _lower_checks(problem: Problem) -> tuple[str, ...]:
     pair = problem.pair
-    low, high = map(signed, pair.span())
-    if low != high:
-        return (f"The figures are rounded, so the difference can be anything from {low} to {high}.",)
+    if allowed := rounding_range(pair):
+        return (str(allowed),)
     return (f"Look at the difference again: it is {'0' if pair.is_tie else signed(pair.total)}.",)
 
 

@@ -40,7 +40,7 @@ def _from_likelihoods(pair: BicDifference) -> Routes[float]:
     n, mistaken = pair.n, []
     if pair.simpler.basis is pair.larger.basis is Basis.RSS:
         mistaken = [(FitTermSlip.RSS_ALONE, n * float(ln(pair.larger.value / pair.simpler.value)) / -2)]
-    if all(f.measure is Measure.BIC and (f.bic or 0) * f.figure() < 0 for f in (pair.simpler, pair.larger)):
+    if all(f.measure is Measure.BIC and (f.bic or 0) * f.figure() < 0 for f in pair.fits):
         as_printed = pair.larger.figure() - pair.simpler.figure()
         mistaken = [(FitTermSlip.REVERSED_BIC, float(as_printed - pair.penalty) / -2)]
     return (
@@ -162,9 +162,7 @@ def _own_pairs(problem: Problem, accepted: Accepted) -> list[BicDifference]:
     questions = {problem.first.id: Question.RSS_FIRST, problem.second.id: Question.RSS_SECOND}
     if accepted.keys().isdisjoint(questions.values()):
         return [pair]
-    simpler, larger = (
-        replace(fit, value=accepted.get(questions[fit.id], fit.value)) for fit in (pair.simpler, pair.larger)
-    )
+    simpler, larger = (replace(fit, value=accepted.get(questions[fit.id], fit.value)) for fit in pair.fits)
     return [pair, BicDifference(simpler, larger)]
 
 
@@ -203,9 +201,7 @@ def _fair_totals(problem: Problem, accepted: Accepted) -> Iterator[Decimal]:
 
 def _gives_deviances(pair: BicDifference) -> bool:
     """Whether the student sees −2ℓ for both, and so has only to subtract."""
-    return all(
-        fit.measure is Measure.DEVIANCE and not fit.is_transformed for fit in (pair.simpler, pair.larger)
-    )
+    return all(fit.measure is Measure.DEVIANCE and not fit.is_transformed for fit in pair.fits)
 
 
 def fit_term_givens(pair: BicDifference) -> str:
@@ -219,7 +215,7 @@ def fit_term_givens(pair: BicDifference) -> str:
         return roles
     simpler, larger = (show(fixed(deviance / -2, 4)) for deviance in pair.deviances)
     return (
-        f"{roles} They have different {differences((pair.simpler, pair.larger))}. "
+        f"{roles} They have different {differences(pair.fits)}. "
         f"With that allowed for, the log-likelihood ℓ is {simpler} for S and {larger} for C."
     )
 
@@ -233,7 +229,7 @@ def _fit_term_hint(problem: Problem) -> str:
         return f"Subtract the log-likelihood of {simpler} from that of {larger}. Then multiply by −2."
     figure = "1 − R²" if pair.simpler.basis is Basis.R2 else "RSS"
     hint = f"Divide {figure} for {larger} by {figure} for {simpler}. Take ln, and multiply by n."
-    if any(fit.measure is Measure.SIGMA for fit in (pair.simpler, pair.larger)):
+    if any(fit.measure is Measure.SIGMA for fit in pair.fits):
         return f"From a residual standard error s, RSS = s² × (n − p). {hint}"
     return hint
 
@@ -258,9 +254,12 @@ def _fit_term_checks(problem: Problem) -> list[str]:
     ]
 
 
-def _cost_check(problem: Problem) -> str:
-    n = problem.pair.n
-    return f"Check the cost of one parameter: ln {show(n)} = {show(fixed(ln(n), 4))}."
+def _penalty_checks(problem: Problem) -> tuple[str, ...]:
+    pair = problem.pair
+    return (
+        f"Check the cost of one parameter: ln {show(pair.n)} = {show(fixed(ln(pair.n), 4))}.",
+        f"Check the number of added parameters: step 2 gave {show(pair.delta_k)}.",
+    )
 
 
 def _total_checks(problem: Problem) -> tuple[str, ...]:
@@ -300,10 +299,7 @@ PENALTY = NumberQuestion(
     ),
     also_right=lambda problem, accepted: (cost for _, cost in _after_short_logarithms(problem.pair)),
     hint=lambda problem: "Take ln of n, and multiply it by the difference in k from step 2.",
-    checks=lambda problem: (
-        _cost_check(problem),
-        f"Check the number of added parameters: step 2 gave {show(problem.pair.delta_k)}.",
-    ),
+    checks=_penalty_checks,
 )
 TOTAL = NumberQuestion(
     step=3,
