@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.fitting.from_data import fit_to_data
-from core.search.engine import exhaustive, tree
+from core.search.engine import exhaustive
 from core.search.run import run_search
 from core.tables.table import Column, ColumnKind, Table
 from core.worksheet.candidates import FormulaCandidate
@@ -134,8 +134,8 @@ def test_an_exhaustive_search_equals_brute_force(seed):
     case = random_case(seed)
     expected = lowest_by_size(case)
     with pytest.MonkeyPatch.context() as patch:
-        for module in (tree, exhaustive):  # Tiny stacks get split, as a large problem's do.
-            patch.setattr(module, "STACK_ENTRIES", 200 if seed % 2 else 2**16)
+        # Tiny stacks get split, as a large problem's do.
+        patch.setattr(exhaustive, "_STACK_ENTRIES", 200 if seed % 2 else 2**16)
         result, quick = case.search(), case.search(best_only=True)
     if not expected or min(expected) + case.intercept >= case.n:
         assert result.best is None
