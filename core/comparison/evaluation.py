@@ -11,7 +11,7 @@ from core.base.findings import Code, Finding, Severity, blockers
 from core.base.progress import stage
 from core.comparison.difference import BicDifference, Ranking, rank
 from core.comparison.footing import with_typed_on_scale
-from core.comparison.steps import comparability, fit_term, parameters, penalty, reported
+from core.comparison.steps import comparability, parameters, reported, terms
 from core.comparison.steps.step import Step
 from core.comparison.verdict import Verdict, no_verdict, verdict
 from core.fitting.audit import audit_of
@@ -65,7 +65,7 @@ class Evaluation:
             return (first,)
         if is_reported:
             return (first, *reported.later_steps(pair, audit_of(sheet), sheet, self.ranking))
-        return first, parameters.describe(pair), fit_term.describe(pair), penalty.describe(pair)
+        return first, parameters.describe(pair), terms.fit_term_step(pair), terms.penalty_step(pair)
 
     @property
     def needs(self) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from core.comparison.difference import BicDifference
-from core.comparison.steps import fit_term
-from core.comparison.steps.fit_term import deviance_lines
-from core.comparison.steps.penalty import PENALTY_FORMULA, TOTAL_FORMULA
+from core.comparison.steps.terms import PENALTY_FORMULA, TOTAL_FORMULA, deviance_lines, fit_term_formula
 from core.fitting.fit import Basis, Fit
 from core.text.digits import fixed, shown_arithmetic
 from core.text.styled import Style, Text, say, styled
@@ -49,7 +47,7 @@ def derive(pair: BicDifference) -> tuple[tuple[Text, tuple[Text, ...]], ...]:
             cancels = "With the same observations, everything except RSS and *k* cancels in a difference:"
     if pair.simpler.basis is Basis.R2:
         cancels = "RSS is (1 − *R*²) × TSS. With the same observations, TSS and the constants cancel:"
-    terms = styled(say(fit_term.formula(pair)), Style.FIT), styled(say(PENALTY_FORMULA), Style.PENALTY)
+    terms = styled(say(fit_term_formula(pair)), Style.FIT), styled(say(PENALTY_FORMULA), Style.PENALTY)
     parts = [(sentence, [say(formula)]) for sentence, formula in formulas]
     parts.append((cancels, [say(f"{TOTAL_FORMULA} = {{}} + {{}}", *terms)]))
     parts.append(_full_bics(pair))

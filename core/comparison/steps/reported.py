@@ -6,9 +6,10 @@ from decimal import Decimal
 
 from core.base.findings import Code, Finding, Severity
 from core.comparison.difference import BicDifference, Ranking, rank
-from core.comparison.steps import fit_term, parameters, penalty
+from core.comparison.steps import parameters
 from core.comparison.steps.mismatches import Printouts, grouped, mismatch
 from core.comparison.steps.step import Step
+from core.comparison.steps.terms import fit_term_question, fit_term_step, likelihood_step, penalty_step
 from core.fitting.audit import Audit, sizes_in_words
 from core.fitting.fit import Fit
 from core.fitting.recovery import ANY_N
@@ -98,11 +99,11 @@ def later_steps(pair: BicDifference, audit: Audit, sheet: Worksheet, ranking: Ra
     """Steps 2 to 4. Those that lack k or n say so."""
     counts = say("Here *k* counts {}.", sheet.stated_kind.rule.k_counts)
     second = _waiting(parameters.QUESTION, pair.fits, ("k",), audit) or _counts(pair, audit, sheet)
-    third = _waiting(fit_term.question(pair), pair.fits, ("k", "n"), audit) or _fit_term(pair, audit)
+    third = _waiting(fit_term_question(pair), pair.fits, ("k", "n"), audit) or _fit_term(pair, audit)
     if not pair.is_split:
         fourth = _difference_of_bics(pair, audit)
     else:
-        fourth = replace(penalty.describe(pair), aside=_at_other_n(pair, sheet, ranking))
+        fourth = replace(penalty_step(pair), aside=_at_other_n(pair, sheet, ranking))
     return [replace(second, why=joined([second.why, counts])), third, fourth]
 
 
@@ -145,7 +146,7 @@ def _standard(fit: Fit, audit: Audit) -> tuple[str, str, list[Number]]:
 
 
 def _fit_term(pair: BicDifference, audit: Audit) -> Step:
-    step = fit_term.describe(pair)
+    step = fit_term_step(pair)
     if not (pair.simpler.measure.is_criterion or pair.larger.measure.is_criterion):
         return step
     difference = shown_arithmetic("{} − {}", pair.deviances[::-1], fixed(pair.fit_term), 3, by_places=True)
@@ -161,7 +162,7 @@ def _fit_term(pair: BicDifference, audit: Audit) -> Step:
             lines.append(sums.line(f"{head} = {symbols} − 2*k*"))
         else:
             lines.append(say(f"{head} = {{}}", show(shown)))
-    return replace(fit_term.likelihood_step(pair, difference, lines), facts=step.facts, why=step.why)
+    return replace(likelihood_step(pair, difference, lines), facts=step.facts, why=step.why)
 
 
 def _difference_of_bics(pair: BicDifference, audit: Audit) -> Step:

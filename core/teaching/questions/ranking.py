@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.comparison.difference import Ranking
-from core.comparison.steps.penalty import rounding_range
+from core.comparison.steps.terms import rounding_range
 from core.comparison.what_if import WhatIf
 from core.fitting.fit import Fit, penalty
 from core.teaching.problem import Problem

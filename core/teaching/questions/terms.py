@@ -9,9 +9,8 @@ from math import log, log10
 
 from core.comparison.difference import BicDifference
 from core.comparison.footing import differences
-from core.comparison.steps import fit_term
-from core.comparison.steps.penalty import PENALTY_FORMULA, TOTAL_FORMULA
 from core.comparison.steps.step import ABOUT_LN
+from core.comparison.steps.terms import PENALTY_FORMULA, TOTAL_FORMULA, fit_term_formula, introduces_ln
 from core.fitting.fit import Basis
 from core.teaching.numeric_answers import to_places
 from core.teaching.problem import Problem
@@ -271,14 +270,14 @@ def _total_checks(problem: Problem) -> tuple[str, ...]:
 
 
 def _fit_term_instruction(problem: Problem) -> Text:
-    about_ln = f" Here {ABOUT_LN}" if fit_term.introduces_ln(problem.pair) else ""
+    about_ln = f" Here {ABOUT_LN}" if introduces_ln(problem.pair) else ""
     return say("{} You can type a number or a calculation.{}", fit_term_givens(problem.pair), about_ln)
 
 
 FIT_TERM = NumberQuestion(
     step=2,
     instruction=_fit_term_instruction,
-    prompt=lambda problem: say(f"fit term = {fit_term.formula(problem.pair)}"),
+    prompt=lambda problem: say(f"fit term = {fit_term_formula(problem.pair)}"),
     answer=lambda problem: problem.pair.fit_term,
     places=_PLACES,
     routes=lambda problem, accepted: Routes.any_of(map(_fit_term_routes, _own_pairs(problem, accepted))),
@@ -290,7 +289,7 @@ FIT_TERM = NumberQuestion(
 )
 PENALTY = NumberQuestion(
     step=3,
-    instruction=lambda problem: Text() if fit_term.introduces_ln(problem.pair) else say(ABOUT_LN),
+    instruction=lambda problem: Text() if introduces_ln(problem.pair) else say(ABOUT_LN),
     prompt=lambda problem: say(f"penalty = {PENALTY_FORMULA}"),
     answer=lambda problem: problem.pair.penalty,
     places=_PLACES,

@@ -1,4 +1,7 @@
-"""Step 3: the fit term, from the ratio of two RSS values or else from two full likelihoods."""
+"""Steps 3 and 4: the fit term, the penalty, their sum and its sign.
+
+The fit term comes from the ratio of two RSS values, or else from two full likelihoods.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,8 +11,9 @@ from core.comparison.difference import BicDifference
 from core.comparison.footing import scales_differ, weights_differ, weights_in_words
 from core.comparison.steps.step import ABOUT_LN, Step
 from core.fitting.fit import Basis, Fit, FittedErrors, gaussian_deviance
-from core.text.digits import Arithmetic, fixed, percent, plain, show, shown_arithmetic, significant
+from core.text.digits import Arithmetic, fixed, percent, plain, show, shown_arithmetic, signed, significant
 from core.text.numbers import exact
+from core.text.phrases import counted
 from core.text.styled import Style, Text, joined, say
 from core.worksheet.candidates import Measure
 
@@ -26,9 +30,12 @@ _WHY_THETA = say(
     "*θ*, so the ratio of the two RSS values means nothing."
 )
 _WHY_WEIGHTS = say("Smaller weights shrink RSS with no better fit, and the weights' part corrects for that.")
+_PENALTY_QUESTION = say("Is the gain in fit larger than the penalty for the added parameters?")
+PENALTY_FORMULA = "(*k*_C − *k*_S) ln *n*"
+TOTAL_FORMULA = "BIC_C − BIC_S"
 
 
-def formula(pair: BicDifference) -> str:
+def fit_term_formula(pair: BicDifference) -> str:
     """The fit term in symbols, as a template for `say`."""
     return {
         Basis.RSS: "*n* ln(RSS_C / RSS_S)",
@@ -38,21 +45,21 @@ def formula(pair: BicDifference) -> str:
 
 
 def introduces_ln(pair: BicDifference) -> bool:
-    """Whether this step is the first with ln in it. If not, the penalty's is."""
+    """Whether the fit term's step is the first with ln in it. If not, the penalty's is."""
     return pair.ratio is not None
 
 
-def question(pair: BicDifference) -> Text:
+def fit_term_question(pair: BicDifference) -> Text:
     return say("How well does {} fit, compared with {}?", pair.larger.name, pair.simpler.name)
 
 
-def describe(pair: BicDifference) -> Step:
+def fit_term_step(pair: BicDifference) -> Step:
     if not pair.is_like_for_like or pair.simpler.errors or pair.larger.errors:
         return _from_parts(pair)
     return _from_likelihoods(pair) if pair.ratio is None else _from_ratio(pair, pair.ratio)
 
 
-def change_in_rss(pair: BicDifference, ratio: Decimal, places: int = 1) -> Text:
+def _change_in_rss(pair: BicDifference, ratio: Decimal, places: int = 1) -> Text:
     if ratio == 1:
         return say("{} does not change RSS", pair.larger.name)
     verb = "lowers" if ratio < 1 else "raises"
@@ -71,7 +78,7 @@ def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
     effect = "" if ratio == 1 else ", so the fit term is " + ("negative" if ratio < 1 else "positive")
     whole = shown_arithmetic("{} ln({} / {})", (pair.n, *values), shown, digits)
     return Step(
-        question(pair),
+        fit_term_question(pair),
         summary=whole.line(style=_RESULT, sign=True),
         lines=(
             *_conversion("S", pair.simpler, simpler),
@@ -80,7 +87,7 @@ def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
             logarithm.line("ln(ratio)"),
             product.line("fit term = *n* ln(ratio)", _RESULT, sign=True),
         ),
-        reading=say("{}{}.", change_in_rss(pair, ratio), effect),
+        reading=say("{}{}.", _change_in_rss(pair, ratio), effect),
         why=say(
             f"{ABOUT_LN} "
             "Only the ratio matters, so the response's units cancel. The factor "
@@ -92,9 +99,9 @@ def _from_ratio(pair: BicDifference, ratio: Decimal) -> Step:
 def likelihood_step(pair: BicDifference, difference: Arithmetic, working: Sequence[Text] = ()) -> Step:
     """The step for a fit term that is this `difference` of two likelihoods, which `working` leads up to."""
     return Step(
-        question(pair),
+        fit_term_question(pair),
         summary=difference.line(style=_RESULT, sign=True),
-        lines=(*working, difference.line(f"fit term = {formula(pair)}", _RESULT, sign=True)),
+        lines=(*working, difference.line(f"fit term = {fit_term_formula(pair)}", _RESULT, sign=True)),
         reading=_change_in_likelihood(pair),
         why=_WHY_LIKELIHOOD,
     )
@@ -240,3 +247,57 @@ def _limit(role: str, fit: Fit) -> Text:
     return say(
         f"*{role}* predicts {which} outcomes perfectly, so *ℓ*_{role} is the limit that it approaches."
     )
+
+
+def penalty_step(pair: BicDifference) -> Step:
+    product = shown_arithmetic("{} × ln {}", (pair.delta_k, pair.n), fixed(pair.penalty))
+    total = shown_arithmetic("{} + {}", (pair.fit_term, pair.penalty), fixed(pair.total), 3, by_places=True)
+    colors = (Style.FIT, Style.PENALTY)
+    return Step(
+        _PENALTY_QUESTION,
+        summary=total.line(style=Style.BOLD, operands=colors, sign=True),
+        lines=(
+            product.line(f"penalty = {PENALTY_FORMULA}", Style.PENALTY | Style.BOLD, sign=True),
+            total.line(TOTAL_FORMULA, Style.BOLD, colors, sign=True),
+        ),
+        reading=joined([_sign(pair), _break_even(pair), rounding_range(pair)]),
+        why=say(
+            "An added parameter nearly always improves the fit, if only by chance, so each costs ln *n*. "
+            "Lower BIC is better: a negative difference favors *C*, a positive one *S*.{}",
+            "" if introduces_ln(pair) else f" {ABOUT_LN}",
+        ),
+    )
+
+
+def _sign(pair: BicDifference) -> Text:
+    if pair.is_too_close:
+        return say("The figures have too few digits to make the sign certain.")
+    if pair.winner is None:
+        return say("The difference is zero, to within rounding error: a tie.")
+    sign, role = ("negative", "C") if pair.winner is pair.larger else ("positive", "S")
+    return say(f"The difference is {sign}, so it favors *{role}*, {{}}.", pair.winner.name)
+
+
+def _break_even(pair: BicDifference) -> Text:
+    if not pair.delta_k:
+        return Text()
+    added = counted(pair.delta_k, "more parameter")
+    if pair.ratio is None or pair.break_even_ratio is None:
+        return say(
+            "To lower BIC at this *n*, {} must raise the log-likelihood by more than {}.",
+            added,
+            plain(pair.penalty / 2),
+        )
+    # In a close call, the two percentages get enough decimals to differ.
+    gained, asked = 1 - pair.ratio, 1 - pair.break_even_ratio
+    places = next((d for d in range(1, 10) if percent(gained, d) != percent(asked, d)), 1)
+    change, needed = _change_in_rss(pair, pair.ratio, places), percent(asked, places)
+    return say("{}. To lower BIC at this *n*, {} must lower RSS by more than {}.", change, added, needed)
+
+
+def rounding_range(pair: BicDifference) -> Text:
+    """Empty unless the figures are rounded, and that shows in the difference."""
+    low, high = map(signed, pair.span())
+    if low == high:
+        return Text()
+    return say("The figures are rounded, so the difference can be anything from {} to {}.", low, high)
