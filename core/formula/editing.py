@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.formula.formula import TwoLevels, names_in, readable_formula
+from core.base.findings import Code
+from core.formula.formula import TwoLevels, names_in, read_formula, readable_formula
 from core.formula.functions import FUNCTIONS
 from core.formula.lm_call import formula_span, sides
 from core.formula.names import Names
@@ -63,6 +64,17 @@ def response_column(formula: str, table: Table) -> str:
     """The response's name if it is a plain column, whatever state the right side is in."""
     read = ticks(f"{sides(formula)[0]} ~ 1", table)
     return read.response if read and table.column_named(read.response) else ""
+
+
+def names_absent_column(formula: str, table: Table) -> bool:
+    """Whether it needs a column that the table lacks. One that is half typed is judged by its response."""
+    for text in (formula, f"{sides(formula)[0]} ~ 1"):
+        try:
+            read_formula(text, names_in(table))
+        except FormulaError as error:
+            if error.finding.code == Code.UNKNOWN_COLUMN:
+                return True
+    return False
 
 
 def names_mentioned(text: str, is_name: IsName) -> dict[Span, str]:
@@ -124,9 +136,7 @@ def with_letters(text: str, table: Table, letters: Mapping[str, str]) -> str:
 
 def with_column_swapped(text: str, table: Table, old: str, new: str) -> str:
     """The text with each of the two columns in the other's place."""
-    other = {old: quote(new), new: quote(old)}
-    mentions = names_mentioned(text, names_in(table).has_raised).items()
-    return replaced(text, {span: other[name] for span, name in mentions if name in other})
+    return with_letters(text, table, {old: quote(new), new: quote(old)})
 
 
 def with_left_side(text: str, left: str) -> str:

@@ -126,7 +126,7 @@ def _is_for_the_solver(node: Node, names: Names) -> bool:
 
 def _is_arithmetic(call: Call, has_parameters: bool, names: Names) -> bool:
     """Whether it works row by row. Raises FormulaError for a function that a curve cannot use so."""
-    name, span = call.function, (call.span[0], call.span[0] + len(call.function))
+    name = call.function
     if name not in FUNCTIONS:
         raise _unknown_function(call, names)
     form = function_of(call).form
@@ -143,7 +143,7 @@ def _is_arithmetic(call: Call, has_parameters: bool, names: Names) -> bool:
         problem = f"{name}() works on a whole column, so it cannot hold a parameter."
         remedy = "Check the column's name."
         remedy = f"Write p{name}() to compare row by row." if name in ("min", "max") else remedy
-    raise FormulaError(Code.SYNTAX, problem, remedy, span)
+    raise FormulaError(Code.SYNTAX, problem, remedy, call.name_span)
 
 
 def _unknown_function(call: Call, names: Names) -> FormulaError:
@@ -156,7 +156,7 @@ def _unknown_function(call: Call, names: Names) -> FormulaError:
         remedy = f"To multiply, write {name} * (…)."
     remedy = remedy or f"Write out its arithmetic. The functions are {listed(usable, most=len(usable))}."
     problem = f"An equation has no function named {quoted(name)}."
-    return FormulaError(Code.UNKNOWN_FUNCTION, problem, remedy, (call.span[0], call.span[0] + len(name)))
+    return FormulaError(Code.UNKNOWN_FUNCTION, problem, remedy, call.name_span)
 
 
 def _may_be_a_product(call: Call, names: Names) -> bool:
@@ -220,17 +220,12 @@ def slips_in(equation: Equation, names: Names) -> list[Finding]:
 def response_on_the_right(equation: Equation) -> list[Finding]:
     """A caution, if the curve reads what it is meant to predict."""
     response = equation.response
-    if not set(response.expression.columns) <= set(equation.predictor_columns):
+    name, columns = quoted(response.label), set(response.expression.columns)
+    if not columns <= set(equation.predictor_columns):
         return []
-    problem = (
-        f"The response {quoted(response.label)} also appears after the ~, so it helps to predict itself."
-    )
+    problem = f"The response {name} also appears after the ~, so it helps to predict itself."
     remedy = "If you mean a parameter, give it a name that no column has."
-    spans = (
-        node.span
-        for node, part in equation.known.items()
-        if set(part.columns) & set(response.expression.columns)
-    )
+    spans = (node.span for node, part in equation.known.items() if columns.intersection(part.columns))
     return [Finding(Code.RESPONSE_AS_TERM, Severity.CAUTION, problem, remedy, span=next(spans, None))]
 
 

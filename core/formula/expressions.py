@@ -288,11 +288,8 @@ def _comparison(node: Chain, names: Names) -> Expression:
     if isinstance(right, Quotation) and sign in ("==", "!="):
         return chained(is_level(subject, right, names), [(sign, constant(1.0))])
     if isinstance(right, Quotation):
-        if (
-            not column
-            or column.kind is not ColumnKind.DATE
-            or np.isnan(day := level_number(right.text, column))
-        ):
+        day = level_number(right.text, column)
+        if not column or column.kind is not ColumnKind.DATE or np.isnan(day):
             problem = f"The sign {sign} compares numbers or dates, and cannot put text in order."
             remedy = 'Compare text with == or !=. Write a number without quotes, and a date as "2024-03-31".'
             raise FormulaError(Code.SYNTAX, problem, remedy, node.span)

@@ -71,9 +71,7 @@ class Formula:
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         """Every column that the fit reads, which leaves out one that was removed with `-`."""
-        return tuple(
-            dict.fromkeys(c for v in (self.response, *self.predictors) for c in v.expression.columns)
-        )
+        return tuple(dict.fromkeys((*self.response.expression.columns, *self.predictor_columns)))
 
     @cached_property
     def needs(self) -> tuple[Column, ...]:
@@ -87,10 +85,8 @@ class Formula:
     @property
     def factor_columns(self) -> tuple[Column, ...]:
         """A condition, such as x > 5, has a value for any x, so it does not count."""
-        factors = (
-            v.expression for v in self.predictors if v.role is Role.FACTOR and not v.expression.logical
-        )
-        return tuple(dict.fromkeys(column for factor in factors for column in factor.columns))
+        factors = (v.expression for v in self.predictors if v.role is Role.FACTOR)
+        return tuple(dict.fromkeys(c for factor in factors if not factor.logical for c in factor.columns))
 
 
 def names_in(table: Table) -> Names:
@@ -138,14 +134,11 @@ def _read(text: str, names: Names) -> Formula:
     for variable in dict.fromkeys([*(v for term in terms for v in term.variables), *algebra.offsets]):
         if set(response.expression.columns) <= set(variable.expression.columns):
             dropped = any(term.variables == (variable,) and term not in kept for term in terms)
-            problem = f"The response {quoted(response.label)} also appears after the ~"
-            problem += (
-                ", where that term is ignored, as in R." if dropped else ", so it helps to predict itself."
-            )
+            outcome = "where that term is ignored, as in R" if dropped else "so it helps to predict itself"
+            problem = f"The response {quoted(response.label)} also appears after the ~, {outcome}."
             remedy = "Remove it from the right side."
-            cautions.append(
-                Finding(Code.RESPONSE_AS_TERM, Severity.CAUTION, problem, remedy, span=variable.span)
-            )
+            caution = Finding(Code.RESPONSE_AS_TERM, Severity.CAUTION, problem, remedy, span=variable.span)
+            cautions.append(caution)
             break
     return Formula(text, response, algebra.intercept, kept, tuple(algebra.offsets), tuple(cautions))
 

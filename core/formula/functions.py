@@ -159,10 +159,9 @@ def function_of(call: Call) -> Function:
     name = call.function
     if name in FUNCTIONS:
         return FUNCTIONS[name]
-    span = (call.span[0], call.span[0] + len(name))
     problem = f"A formula has no function named {quoted(name)}."
     remedy = likely_spelling(name) or f"The functions are {listed(FUNCTIONS, most=len(FUNCTIONS))}."
-    raise FormulaError(Code.UNKNOWN_FUNCTION, problem, remedy, span)
+    raise FormulaError(Code.UNKNOWN_FUNCTION, problem, remedy, call.name_span)
 
 
 def likely_spelling(typed: str) -> str | None:

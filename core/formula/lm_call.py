@@ -118,9 +118,8 @@ def check_call(text: str) -> None:
         raise FormulaError(Code.SYNTAX, problem, remedy, call.function_span)
     if not _ENDING.fullmatch(text, call.end):
         problem = f"{quoted(text[call.end :].strip())} comes after the end of the {call.function}() call."
-        raise FormulaError(
-            Code.SYNTAX, problem, "Remove it: a candidate is one model.", (call.end, len(text))
-        )
+        remedy = "Remove it: a candidate is one model."
+        raise FormulaError(Code.SYNTAX, problem, remedy, (call.end, len(text)))
     if family_name(text) is None and (span := family_span(text)):
         problem = f"The family {quoted(text[slice(*span)])} cannot be fitted here."
         remedy = (

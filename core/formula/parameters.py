@@ -110,9 +110,8 @@ def _group(text: str, mentions: Sequence[Name], names: Names) -> Column | None:
     ]
     for mention, group in zip(mentions, groups, strict=True):
         if group is not groups[0]:
-            problem = (
-                f"One parameter is written both as {spelling(text, first)} and as {spelling(text, mention)}."
-            )
+            one, other = spelling(text, first), spelling(text, mention)
+            problem = f"One parameter is written both as {one} and as {other}."
             remedy = "Write it the same way each time, or give the two their own names."
             raise FormulaError(Code.SYNTAX, problem, remedy, mention.span)
     return groups[0]

@@ -123,7 +123,13 @@ def _to_power(base: Node, power: Token, span: Span) -> Node:
 class _FormulaParser:
     """Reads tokens from the front of a text. The parser of a curve's equation builds on it."""
 
+    # The words for its mistakes.
+    noun, with_article = "formula", "a formula"
     example = "Write the response, then ~, then the terms, as in y ~ x + z."
+    to_finish = "Add a column's name."
+    for_other_sign = "Join terms with + - : * or ^, and put an unusual column name in `backquotes`."
+    for_stray_sign = "Remove it, or join the terms with +."
+    for_no_sign = "Join terms with +. Write a product as I(2 * x), and a name with spaces in `backquotes`."
 
     def __init__(self, text: str, span: Span, is_name: IsName) -> None:
         if len(text) > limits.FORMULA_CHARACTERS:
@@ -164,10 +170,8 @@ class _FormulaParser:
         return Chain((first.span[0], rest[-1][1].span[1]), first, tuple(rest)) if rest else first
 
     def _power(self) -> Node:
-        if self._depth > limits.FORMULA_NESTING:
-            problem = (
-                f"The formula is nested more than {limits.FORMULA_NESTING} levels deep, which is the limit."
-            )
+        if self._depth > (most := limits.FORMULA_NESTING):
+            problem = f"The formula is nested more than {most} levels deep, which is the limit."
             raise FormulaError(Code.LIMIT, problem, "Remove some parentheses.", self.next.span)
         self._depth += 1
         node: Node
@@ -244,11 +248,11 @@ class _FormulaParser:
         """`wanted` is the sign that should have come next, or None for a name or a number."""
         kind, text, span = self.next
         if not self._text.strip():
-            return FormulaError(Code.UNFINISHED, "The formula is empty.", self.example)
+            return FormulaError(Code.UNFINISHED, f"The {self.noun} is empty.", self.example)
         if kind == "end":
-            remedies = {")": "Close the parenthesis.", "~": self.example}
-            remedy = remedies.get(wanted or "", "Add a column's name.")
-            problem = f"The formula {quoted(self._text)} is unfinished."
+            remedies = {")": "Close the parenthesis.", "]": "Close the bracket.", "~": self.example}
+            remedy = remedies.get(wanted or "", self.to_finish)
+            problem = f"The {self.noun} {quoted(self._text)} is unfinished."
             return FormulaError(Code.UNFINISHED, problem, remedy, span)
         if text == "`":
             span = (span[0], len(self._text))
@@ -269,20 +273,20 @@ class _FormulaParser:
             problem = "A formula cannot hold the sign $."
             remedy = "Write a column's name alone, as x for d$x, and an unusual name in `backquotes`."
         elif kind == "other":
-            problem = f"A formula cannot hold the sign {quoted(text)}."
-            remedy = "Join terms with + - : * or ^, and put an unusual column name in `backquotes`."
+            problem = f"{self.with_article.capitalize()} cannot hold the sign {quoted(text)}."
+            remedy = self.for_other_sign
         elif wanted == "~" and text == "=":
-            problem, remedy = "A formula has ~ in place of =.", self.example
+            problem, remedy = f"{self.with_article.capitalize()} has ~ in place of =.", self.example
         elif text == "~":
-            problem, remedy = "This ~ is out of place: a formula has one, after the response.", self.example
+            problem = f"This ~ is out of place: {self.with_article} has one, after the response."
+            remedy = self.example
         elif wanted is None:
             problem = f"A name or a number is missing before {quoted(text)}."
             remedy = "Add it, or remove the sign."
         elif kind == "sign" and text != "(":
-            problem, remedy = f"This {quoted(text)} is out of place.", "Remove it, or join the terms with +."
+            problem, remedy = f"This {quoted(text)} is out of place.", self.for_stray_sign
         else:
-            problem = f"A sign is missing before {quoted(text)}."
-            remedy = "Join terms with +. Write a product as I(2 * x), and a name with spaces in `backquotes`."
+            problem, remedy = f"A sign is missing before {quoted(text)}.", self.for_no_sign
         return FormulaError(Code.SYNTAX, problem, remedy, span)
 
 
@@ -318,7 +322,12 @@ def _unescaped(escape: re.Match[str], start: int) -> str:
 class _EquationParser(_FormulaParser):
     """Adds groups and conditions to the language of formulas, and words its mistakes for arithmetic."""
 
+    noun, with_article = "equation", "an equation"
     example = "Write the response, then ~, then the arithmetic, as in y ~ A * exp(-k * x)."
+    to_finish = "Add a name or a number."
+    for_other_sign = "Use + - * / and ^, and put an unusual column name in `backquotes`."
+    for_stray_sign = "Remove it, or check the parentheses."
+    for_no_sign = "Write * to multiply, as in 2 * x, and a comma before each condition."
 
     def conditions(self) -> list[Condition]:
         """Reads what follows one comma."""
@@ -340,9 +349,8 @@ class _EquationParser(_FormulaParser):
                 is_typing = self.next.kind == "end" and isinstance(operands[0], Name)
                 problem = f"{quoted(self._text[slice(*span)])} follows a comma, but is not a condition."
                 remedy = f"{CONDITION_EXAMPLES} Write decimals with a point."
-                raise FormulaError(
-                    Code.UNFINISHED if is_typing else Code.BAD_CONDITION, problem, remedy, span
-                )
+                code = Code.UNFINISHED if is_typing else Code.BAD_CONDITION
+                raise FormulaError(code, problem, remedy, span)
         return [Condition(span, *parts) for parts in zip(operands, signs, operands[1:], strict=False)]
 
     def _operand(self) -> Node:
@@ -354,51 +362,30 @@ class _EquationParser(_FormulaParser):
         opening = self.expect("[")
         group = None if self.next.text == "]" else super()._operand()
         if not isinstance(group, Name) or self.next.text not in ("]", ""):
-            problem = f"The brackets after {node.name} must hold the name of one column."
-            remedy = (
-                f"Write {node.name}[group] for one value in each group, or {node.name}1 for a plain name."
-            )
+            name = node.name
+            problem = f"The brackets after {name} must hold the name of one column."
+            remedy = f"Write {name}[group] for one value in each group, or {name}1 for a plain name."
             raise FormulaError(Code.SYNTAX, problem, remedy, (opening.span[0], self.next.span[1]))
         return NameByGroup((node.span[0], self.expect("]").span[1]), node.name, group)
 
     def _self_starting(self, call: Call) -> Node:
         """Written out, it repeats its arguments, so nesting would double the equation at each level."""
-        inside = TOKEN.finditer(self._text, call.span[0] + len(call.function), call.span[1])
+        inside = TOKEN.finditer(self._text, call.name_span[1], call.span[1])
         if inner := next((token for token in inside if token[0] in SELF_STARTING), None):
             problem = f"{inner[0]}() cannot stand inside {call.function}()."
             raise FormulaError(Code.SYNTAX, problem, "Write out its arithmetic.", inner.span())
         return _written_out(call, SELF_STARTING[call.function])
 
     def _unexpected(self, wanted: str | None) -> FormulaError:
-        kind, text, span = self.next
-        if not self._text.strip():
-            return FormulaError(Code.UNFINISHED, "The equation is empty.", self.example)
-        if kind == "end":
-            remedies = {")": "Close the parenthesis.", "]": "Close the bracket.", "~": self.example}
-            remedy = remedies.get(wanted or "", "Add a name or a number.")
-            problem = f"The equation {quoted(self._text)} is unfinished."
-            return FormulaError(Code.UNFINISHED, problem, remedy, span)
-        if text in "`'\"‘’“”$" or kind == "text" or (wanted is None and kind == "sign"):
-            return super()._unexpected(wanted)
-        if wanted == "~" and text == "=":
-            problem, remedy = "An equation has ~ in place of =.", self.example
-        elif text == "~":
-            problem, remedy = "This ~ is out of place: an equation has one, after the response.", self.example
-        elif text in (*COMPARISON_SIGNS, *CONNECTIVE_SIGNS, "="):
-            problem = f"The sign {text} is out of place."
+        _, text, span = self.next
+        is_for_tilde = wanted == "~" and text == "="
+        if text in (*COMPARISON_SIGNS, *CONNECTIVE_SIGNS, "=") and wanted is not None and not is_for_tilde:
             remedy = "Put each condition after a comma, and a comparison in parentheses, as in b * (x > 5)."
-        elif text in "[]{}":
-            problem = f"The sign {text} is out of place."
+        elif text in ("[", "]", "{", "}"):
             remedy = "Use ( ) for arithmetic. Square brackets follow a parameter, as in Vmax[state]."
-        elif kind == "other":
-            problem = f"An equation cannot hold the sign {quoted(text)}."
-            remedy = "Use + - * / and ^, and put an unusual column name in `backquotes`."
-        elif kind == "sign" and text != "(":
-            problem, remedy = f"This {quoted(text)} is out of place.", "Remove it, or check the parentheses."
         else:
-            problem = f"A sign is missing before {quoted(text)}."
-            remedy = "Write * to multiply, as in 2 * x, and a comma before each condition."
-        return FormulaError(Code.SYNTAX, problem, remedy, span)
+            return super()._unexpected(wanted)
+        return FormulaError(Code.SYNTAX, f"The sign {text} is out of place.", remedy, span)
 
 
 def _starts(call: Call, span: Span) -> list[Condition]:

@@ -1,7 +1,8 @@
 """What a formula is made of: its tokens, the parser's nodes, and how names and text are spelled."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from core.base.errors import InputError
 from core.base.findings import CandidateField, Code, Finding, Severity
@@ -40,64 +41,54 @@ def beside_formula(*ids: int) -> tuple[CandidateField, ...]:
     return tuple((id, "formula") for id in ids)
 
 
-@dataclass(frozen=True)
-class Numeral:
+class Node(Struct, frozen=True):
+    """Something that the parser has read, and where it stands in the text."""
+
     span: Span
+
+
+class Numeral(Node, frozen=True):
     value: float
 
 
-@dataclass(frozen=True)
-class Name:
-    span: Span
+class Name(Node, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class NameByGroup(Name):
+class NameByGroup(Name, frozen=True):
     """A curve's parameter with a value for each level of a column, as in Vmax[state]."""
 
     group: Name
 
 
-@dataclass(frozen=True)
-class Quotation:
+class Quotation(Node, frozen=True):
     """Something in quotation marks."""
 
-    span: Span
     text: str
 
 
-@dataclass(frozen=True)
-class Dot:
+class Dot(Node, frozen=True):
     """R's `.`, which stands for all the other columns."""
 
-    span: Span
 
-
-@dataclass(frozen=True)
-class Group:
+class Group(Node, frozen=True):
     """Something in parentheses."""
 
-    span: Span
-    inner: "Node"
+    inner: Node
 
 
-@dataclass(frozen=True)
-class Signed:
+class Signed(Node, frozen=True):
     """A +, - or ! in front of something."""
 
-    span: Span
     sign: str
-    inner: "Node"
+    inner: Node
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Node, frozen=True):
     """Operators of one precedence, from left to right. It is flat, so a long sum needs no deep recursion."""
 
-    span: Span
-    first: "Node"
-    rest: tuple[tuple[str, "Node"], ...]
+    first: Node
+    rest: tuple[tuple[str, Node], ...]
 
     @property
     def sign(self) -> str:
@@ -105,14 +96,13 @@ class Chain:
         return self.rest[0][0]
 
 
-@dataclass(frozen=True)
-class Call:
-    span: Span
+class Call(Node, frozen=True):
     function: str
-    arguments: tuple[tuple[str, "Node"], ...]  # Each with its keyword, or "".
+    arguments: tuple[tuple[str, Node], ...]  # Each with its keyword, or "".
 
-
-Node = Numeral | Name | Quotation | Dot | Group | Signed | Chain | Call
+    @property
+    def name_span(self) -> Span:
+        return self.span[0], self.span[0] + len(self.function)
 
 
 def quote(name: str) -> str:

@@ -148,10 +148,9 @@ class Algebra:
                 self._expand(node.inner, not adding)
                 return {}
             case Dot():
-                self._count_pairs(len(self._names.columns), node)
-                others = (
-                    c for c in self._names.columns if c.kind is not ColumnKind.LABEL and c not in self._hidden
-                )
+                columns = self._names.columns
+                self._count_pairs(len(columns), node)
+                others = (c for c in columns if c.kind is not ColumnKind.LABEL and c not in self._hidden)
                 found = (self._names.find(column.name, node.span) for column in others)
                 return self._singles(self._column(c, quote(c.name), node) for c in found)
             case Name():
@@ -161,6 +160,7 @@ class Algebra:
                 raise misplaced_text(node.span)
             case Call():
                 return self._call(node, adding)
+        assert isinstance(node, Chain)
         return self._chain(node, adding)
 
     def _chain(self, chain: Chain, adding: bool) -> _Terms:
@@ -188,21 +188,14 @@ class Algebra:
             return self._crossed(left, right, chain)
         if sign == "%in%":
             return self._crossed(left, _as_one(right), chain)
-        if sign == "/":
-            parts = [left, self._crossed(_as_one(left), right, chain)]
-            if not any(self._is_factor(i) for term in left.values() for i in term):
-                text = clipped(spelling(self._text, chain))
-                problem = f"Outside I(), the / in {text} nests terms, as in R. It does not divide."
-                remedy = f"For a ratio, write I({text})."
-                self.cautions.append(
-                    Finding(Code.BARE_RATIO, Severity.CAUTION, problem, remedy, span=chain.span)
-                )
-        else:
-            parts = [left, right, self._crossed(left, right, chain)]
-        joined: _Terms = {}
-        for terms in parts:
-            joined |= {bits: term for bits, term in terms.items() if bits not in joined}
-        return joined
+        if sign == "*":
+            return _union(left, right, self._crossed(left, right, chain))
+        variables = list(self._numbers)
+        if not any(variables[i].role is Role.FACTOR for term in left.values() for i in term):
+            text = clipped(spelling(self._text, chain))
+            problem = f"Outside I(), the / in {text} nests terms, as in R. It does not divide."
+            self._caution(Code.BARE_RATIO, problem, f"For a ratio, write I({text}).", chain)
+        return _union(left, self._crossed(_as_one(left), right, chain))
 
     def _power(self, base: _Terms, chain: Chain) -> _Terms:
         exponent, text = _counting_number(chain.rest[0][1]), clipped(spelling(self._text, chain))
@@ -211,8 +204,7 @@ class Algebra:
             raise FormulaError(Code.SYNTAX, problem, f"For a power, write I({text}).", chain.span)
         if len(base) == 1:
             problem = f"Outside I(), {text} means just {clipped(spelling(self._text, chain.first))}, as in R."
-            remedy = f"For a power, write I({text})."
-            self.cautions.append(Finding(Code.BARE_POWER, Severity.CAUTION, problem, remedy, span=chain.span))
+            self._caution(Code.BARE_POWER, problem, f"For a power, write I({text}).", chain)
         terms = base
         for _ in range(min(exponent, len(base)) - 1):
             terms = self._crossed(base, terms, chain)
@@ -227,6 +219,9 @@ class Algebra:
                     crossed[left_bits | right_bits] = tuple(dict.fromkeys(left_term + right_term))
             self._check_width(crossed, chain)
         return crossed
+
+    def _caution(self, code: Code, problem: str, remedy: str, node: Node) -> None:
+        self.cautions.append(Finding(code, Severity.CAUTION, problem, remedy, span=node.span))
 
     def _count_pairs(self, pairs: int, node: Node) -> None:
         self._pairs += pairs
@@ -252,15 +247,14 @@ class Algebra:
             return self._singles([self._factor(label, call, argument, inner)])
         if not adding:
             problem = f"{quoted(label)} cannot be removed or subtracted with a minus sign."
-            raise FormulaError(
-                Code.SYNTAX, problem, "Delete it, or put the sign inside: + offset(-x).", call.span
-            )
+            remedy = "Delete it, or put the sign inside: + offset(-x)."
+            raise FormulaError(Code.SYNTAX, problem, remedy, call.span)
         if (offset := make_variable(label, call, inner, Role.OFFSET)) not in self.offsets:
             self.offsets.append(offset)
         return {}
 
     def _factor(self, label: str, call: Call, argument: Node, inner: Expression) -> Variable:
-        factor = make_variable(label, replace(call, function="factor"), inner, Role.FACTOR)
+        factor = make_variable(label, Call(call.span, "factor", call.arguments), inner, Role.FACTOR)
         return replace(factor, argument=spelling(self._text, argument))
 
     def _releveled(self, label: str, call: Call) -> Variable:
@@ -297,15 +291,20 @@ class Algebra:
         numbers = [self._numbers.setdefault(variable, len(self._numbers)) for variable in variables]
         return {1 << number: (number,) for number in numbers}
 
-    def _is_factor(self, number: int) -> bool:
-        return list(self._numbers)[number].role is Role.FACTOR
-
 
 def _counting_number(node: Node) -> int | None:
     """Its value, if it is a whole number from 1 up."""
     if isinstance(node := ungrouped(node), Numeral) and node.value >= 1 and node.value.is_integer():
         return int(node.value)
     return None
+
+
+def _union(*parts: _Terms) -> _Terms:
+    """Each term keeps the place and the spelling that it first had."""
+    union: _Terms = {}
+    for terms in parts:
+        union |= {bits: term for bits, term in terms.items() if bits not in union}
+    return union
 
 
 def _as_one(terms: _Terms) -> _Terms:
@@ -323,9 +322,8 @@ def _baseline(call: Call, subject: Expression, names: Names) -> str:
         return ref.text
     remedy = 'Give its name in quotation marks, as in relevel(g, ref = "b").'
     if not isinstance(ref, Numeral):
-        raise FormulaError(
-            Code.SYNTAX, "relevel() needs the level that is to be the baseline.", remedy, call.span
-        )
+        problem = "relevel() needs the level that is to be the baseline."
+        raise FormulaError(Code.SYNTAX, problem, remedy, call.span)
     levels = all_levels(subject, names)
     if not ref.value.is_integer() or not 1 <= ref.value <= len(levels):
         problem = (
