@@ -109,20 +109,18 @@ class OfferedShape:
             return _formula_like(sheet, table, roles, polynomial_terms(roles.predictor, self.source))
         response = _response_text(sheet, table, roles)
         scale = scale_in_use(sheet, table, roles.predictor)
-        return CurveCandidate(
-            0, formula=curve_for_table(self.source, table, response, roles.predictor, scale)
-        )
+        text = curve_for_table(self.source, table, response, roles.predictor, scale)
+        return CurveCandidate(0, formula=text)
 
 
 @cache
 def offered_shapes() -> tuple[OfferedShape, ...]:
     x = np.linspace(0, 1, 30)
+    line, arch = _heights(x + 0.2), _heights(x * (1.3 - x))
     return (
         *(OfferedShape(e.name, e.sentence, _heights(example_shape(e)), e) for e in CATALOGUE),
-        OfferedShape("Straight line", "Changes by the same amount in each step of x.", _heights(x + 0.2), 1),
-        OfferedShape(
-            degree_name(2), "Bends once, like part of an arch or a bowl.", _heights(x * (1.3 - x)), 2
-        ),
+        OfferedShape("Straight line", "Changes by the same amount in each step of x.", line, 1),
+        OfferedShape(degree_name(2), "Bends once, like part of an arch or a bowl.", arch, 2),
     )
 
 
@@ -167,7 +165,8 @@ class RivalSets:
 
     def __init__(self, sheet: Worksheet, table: Table, roles: Roles, candidate: DataCandidate) -> None:
         self._sheet, self._table, self._roles, self._candidate = sheet, table, roles, candidate
-        self._x = letters_for([candidate.formula], table).get(roles.predictor, roles.predictor)
+        self._letters = letters_for([candidate.formula], table)
+        self._x = self._letters.get(roles.predictor, roles.predictor)
         left = spelling(sides(candidate.formula)[0])
         self._alike = [c for c in sheet.data_candidates if spelling(sides(c.formula)[0]) == left]
         self._weights_in_use = list(dict.fromkeys(map(sheet.weights_of, self._alike)))
@@ -180,9 +179,8 @@ class RivalSets:
             sets.append(self._set(each.words, variants, each.obstacle))
             shapes += variants if each.are_shapes else []
         if x:
-            sets.insert(
-                bool(shapes), self._set("Line, quadratic and cubic", self._polynomials(_USUAL_DEGREE))
-            )
+            polynomials = self._set("Line, quadratic and cubic", self._polynomials(_USUAL_DEGREE))
+            sets.insert(1 if shapes else 0, polynomials)
             in_log = _formula_like(self._sheet, self._table, self._roles, f"log({quote(x)})")
             sets.append(self._set(f"A line in log({self._x})", [in_log], self._why_not_positive(x, self._x)))
         response, family = editing.response_column(candidate.formula, self._table), candidate.stated_family
@@ -194,7 +192,7 @@ class RivalSets:
         if x:
             sets += self._weighted(shapes, bars or self._why_not_positive(x, self._x))
         if response and text.suits_log_response:
-            y = letters_for([candidate.formula], self._table).get(response, response)
+            y = self._letters.get(response, response)
             logged = _variant(candidate, editing.with_left_side(candidate.formula, f"log({quote(response)})"))
             # The logarithm is itself a remedy for a spread that grows, so it takes the place of weights.
             why_not = bars or self._why_not_positive(response, y)
@@ -214,12 +212,8 @@ class RivalSets:
         present = self._set(words, self._alike, obstacle, weights)
         yield present
         shapes = "Related curves" if related else "Line and quadratic"
-        wider = self._set(
-            f"{shapes}, with those weights",
-            [*self._alike, *(related or self._polynomials(2))],
-            obstacle,
-            weights,
-        )
+        models = [*self._alike, *(related or self._polynomials(2))]
+        wider = self._set(f"{shapes}, with those weights", models, obstacle, weights)
         if wider.candidates != present.candidates:
             yield wider
 

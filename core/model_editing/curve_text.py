@@ -21,7 +21,7 @@ from core.fitting.curves.catalogue_entry import (
     on_scale,
 )
 from core.fitting.curves.specification import CurveSpecification, usable_curve
-from core.formula.editing import names_mentioned, with_column_swapped, with_letters
+from core.formula.editing import names_absent_column, names_mentioned, with_column_swapped, with_letters
 from core.formula.equation import Equation, read_equation
 from core.formula.formula import names_in
 from core.formula.lm_call import sides, without_call
@@ -38,10 +38,9 @@ from core.formula.syntax import (
     spelling,
     without_backquotes,
 )
-from core.model_editing.formula_text import FormulaText
-from core.model_editing.model_text import ModelText, ModelWords, Variations, ways_to_share
+from core.model_editing.model_text import ModelText, Variations, ways_to_share
 from core.model_editing.roles import Roles
-from core.model_editing.words import ParameterSetting, curve_words, readable_curve
+from core.model_editing.words import ModelWords, ParameterSetting, curve_words, readable_curve
 from core.tables.table import Table
 from core.text.digits import written_number
 from core.text.numbers import NumberError, read_number
@@ -65,14 +64,13 @@ class CurveText(ModelText):
         right, bare = curve.equation.right, {m.span: p.name for p in curve.parameters for m in p.mentions}
         typed = with_letters(replaced(self.text[: right.span[1]], bare)[right.span[0] :], self.table, letters)
         settings = words.parameters
+        fixed = (f"{s.name} = {written_number(s.fixed, 6)}" for s in settings if s.fixed is not None)
         return ModelWords(
             words.shape or without_backquotes(typed),
             curve.recognized.entry.short_name if curve.recognized else "",
             factor=listed(dict.fromkeys(letters.get(s.group, s.group) for s in settings if s.group)),
             sharing=_sharing(settings),
-            details=tuple(
-                f"{s.name} = {written_number(s.fixed, 6)}" for s in settings if s.fixed is not None
-            ),
+            details=tuple(fixed),
         )
 
     def variations(self, roles: Roles) -> Iterator[Variations]:
@@ -141,7 +139,7 @@ class CurveText(ModelText):
         response, right = sides(self.text)
         mentions = names_mentioned(right, lambda name: name in gone or names_in(self.table).has_raised(name))
         lacks_predictor = not gone.isdisjoint(mentions.values())
-        return lacks_predictor or FormulaText(f"{response} ~ 1", self.table).lacks_columns()
+        return lacks_predictor or names_absent_column(f"{response} ~ 1", self.table)
 
     def with_plateaus_named(self) -> str:
         curve = readable_curve(self.text, self.table)
@@ -297,9 +295,8 @@ def _spellings(curve: CurveSpecification) -> dict[str, str]:
     """How the equation spells each of the catalogue's names."""
     known = curve.recognized
     assert known
-    own = {
-        known.meanings[p.name].name: spelling(curve.equation.text, p.mentions[0]) for p in curve.parameters
-    }
+    text = curve.equation.text
+    own = {known.meanings[p.name].name: spelling(text, p.mentions[0]) for p in curve.parameters}
     return own | {"x": quote(known.predictor.name)}
 
 

@@ -1,8 +1,7 @@
 """The one place in this folder where a candidate's kind is chosen."""
 
 from core.model_editing.curve_text import CurveText
-from core.model_editing.formula_text import FormulaText
-from core.model_editing.model_text import ModelText
+from core.model_editing.model_text import FormulaText, ModelText
 from core.tables.table import Table
 from core.worksheet.candidates import CurveCandidate, DataCandidate, FormulaCandidate
 

@@ -42,6 +42,7 @@ def ranked_list(view: Disclosure, findings: Sequence[Finding], check: Check | No
     half_typed = _first_beside([f for f in findings if f.code == Code.UNFINISHED], Severity.BLOCKER)
     unfinished = {id for id, problem in half_typed.items() if problem == problems[id]}
     problems |= dict.fromkeys(unfinished, "Not finished yet")
+    allowed_for = check.reranking.above_lowest if check and check.reranking else {}
     lines = [
         Listed(
             candidate.id,
@@ -49,9 +50,7 @@ def ranked_list(view: Disclosure, findings: Sequence[Finding], check: Check | No
             isinstance(candidate, DataCandidate),
             counts.get(candidate.id, ""),
             _above_lowest(delta.get(candidate.id)),
-            _above_lowest(
-                check.reranking.above_lowest.get(candidate.id) if check and check.reranking else None
-            ),
+            _above_lowest(allowed_for.get(candidate.id)),
             float(delta.get(candidate.id, 0) / longest),
             problems.get(candidate.id, ""),
             cautions.get(candidate.id, ""),

@@ -1,28 +1,26 @@
-"""What each kind of fit does with its own text, so that nothing else has to know its language."""
+"""What each kind of fit does with its own text, so that nothing else has to know its language.
+
+Here are what all kinds must do, and how a formula does it. A curve's way is in `curve_text`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
 from typing import ClassVar, NamedTuple
 
 from core.fitting.curves.catalogue_entry import DoseScale
+from core.formula import editing
+from core.formula.editing import mentioned, with_column_swapped, with_left_side
+from core.formula.formula import readable_formula
+from core.formula.lm_call import sides
+from core.formula.syntax import quote
 from core.model_editing.roles import Roles
+from core.model_editing.words import ModelWords, formula_words, term_words
 from core.tables.table import Table
 
 _MOST_TO_SHARE = 4  # Parameters, which give 16 candidates.
-
-
-class ModelWords(NamedTuple):
-    """A model's right side in words."""
-
-    shape: str  # Such as "Quadratic" or "Michaelis–Menten". Empty if only its terms describe it.
-    short_shape: str = ""  # Enough beside others that have one too.
-    variable: str = ""  # What a polynomial is in, such as "log(x)".
-    factor: str = ""  # What makes its groups.
-    sharing: str = ""  # Such as "separate Vmax" or "parallel". Empty if it has no groups.
-    terms: tuple[str, ...] = ()  # Of a formula.
-    details: tuple[str, ...] = ()  # Such as "Hill = 1", "no intercept" or "offset(log(months))".
 
 
 class Variations(NamedTuple):
@@ -30,9 +28,7 @@ class Variations(NamedTuple):
 
     words: str  # What the menu calls them.
     texts: list[str]
-    are_shapes: bool = (
-        False  # Whether they are other shapes, which are worth trying with each set of weights.
-    )
+    are_shapes: bool = False  # Other shapes are worth trying with each set of weights.
     obstacle: str = ""  # A few words on why it cannot be offered.
 
 
@@ -43,11 +39,8 @@ def ways_to_share(
     count, words = len(parameters), "Every way to share the parameters between groups"
     sizes: Sequence[int] = range(count + 1)
     if count > _MOST_TO_SHARE:
-        yield Variations(
-            words,
-            [],
-            obstacle=f"{count} parameters give {2**count:,} ways; the limit is {_MOST_TO_SHARE} parameters",
-        )
+        obstacle = f"{count} parameters give {2**count:,} ways; the limit is {_MOST_TO_SHARE} parameters"
+        yield Variations(words, [], obstacle=obstacle)
         words, sizes = "Separate for each group: none, one parameter at a time, and all", (0, 1, count)
     yield Variations(words, [text_with(each) for size in sizes for each in combinations(parameters, size)])
 
@@ -101,3 +94,54 @@ class ModelText(ABC):
     @abstractmethod
     def lacks_columns(self, gone: Set[str]) -> bool:
         """Whether it needs a column that the table lacks. The table before this one had those in `gone`."""
+
+
+class FormulaText(ModelText):
+    unfinished_name = "New formula"
+    suits_log_response = True
+
+    def words(self, letters: Mapping[str, str]) -> ModelWords | None:
+        def spelled(label: str) -> str:
+            return term_words(editing.with_letters(label, self.table, letters))
+
+        if (formula := readable_formula(self.text, self.table)) is None:
+            return None
+        key = "formula in words", self.text, *letters.items()
+        return self.table.memory.recall(key, lambda: formula_words(formula, spelled))
+
+    def variations(self, roles: Roles) -> Iterator[Variations]:
+        if (ticks := editing.ticks(self.text, self.table)) is None:
+            return
+        if roles.group:
+            yield from self._by_group(ticks.terms, roles.group)
+        if ticks.terms:
+            yield self._without_each(ticks.terms)
+
+    def with_response(self, old: str, new: str) -> str:
+        left = with_column_swapped(sides(self.text)[0], self.table, old, new)
+        return with_left_side(editing.with_response(self.text, self.table, new), left)
+
+    def lacks_columns(self, gone: Set[str]) -> bool:
+        return editing.names_absent_column(self.text, self.table)
+
+    def _by_group(self, terms: Sequence[str], group: str) -> Iterator[Variations]:
+        table, column = self.table, self.table.column_named(group)
+        factor = quote(group) if column and column.numbers is None else f"factor({quote(group)})"
+        own = [term for term in terms if group not in (c.name for c in mentioned(term, table))]
+        shared = self.text
+        for term in terms:
+            if term not in own:
+                shared = editing.with_term(shared, table, term, False)
+
+        def with_terms(added: Sequence[str]) -> str:
+            return reduce(lambda text, term: editing.with_term(text, table, term, True), added, shared)
+
+        return ways_to_share([factor, *(f"{term}:{factor}" for term in own)], with_terms)
+
+    def _without_each(self, terms: Sequence[str]) -> Variations:
+        """A term stays for as long as an interaction needs it."""
+        needed = {part for term in terms if ":" in term for part in term.split(":")}
+        texts = [
+            editing.with_term(self.text, self.table, term, False) for term in terms if term not in needed
+        ]
+        return Variations("Without each term in turn", texts)

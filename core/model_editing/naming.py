@@ -6,9 +6,8 @@ from core.formula.editing import counts_events, letters_for, response_column, wi
 from core.formula.lm_call import sides
 from core.formula.syntax import without_backquotes
 from core.model_editing.kinds import model_text
-from core.model_editing.model_text import ModelWords
 from core.model_editing.roles import is_measured
-from core.model_editing.words import degree_name
+from core.model_editing.words import ModelWords, degree_name
 from core.tables.corrections import corrected
 from core.tables.table import Table
 from core.text.phrases import capitalized, listed, unique_name
@@ -59,22 +58,17 @@ class _Namer:
         self._obvious_responses = responses if len(responses) == 1 else _if_single(responses & plain)
         has_terms = any(not words.shape for words in self._words.values())
         self._obvious_variables = set() if has_terms else _if_single(variables & plain)
-        self._term_names = _term_names(
-            {id: w.terms for id, w in self._words.items() if has_terms and w.terms}
-        )
+        formulas = {id: words.terms for id, words in self._words.items() if words.terms}
+        self._term_names = _term_names(formulas) if has_terms else {}
 
     def name(self, candidate: DataCandidate) -> str:
         if not candidate.formula.strip():
             return ""
-        if (
-            words := self._words.get(candidate.id)
-        ) is None:  # It is half typed, so its last name stays for now.
+        if candidate.id not in self._words:  # It is half typed, so its last name stays for now.
             return candidate.worded or self._texts[candidate.id].unfinished_name
+        words, every = self._words[candidate.id], self._words.values()
         parts = self._right_side(candidate.id, words)
-        is_alone = len(self._words) == 1
-        parts += (
-            d for d in words.details if is_alone or any(d not in w.details for w in self._words.values())
-        )
+        parts += (d for d in words.details if len(every) == 1 or any(d not in w.details for w in every))
         if (response := self._response(candidate)) not in self._obvious_responses:
             parts.append(f"for {response}")
         if (family := self._families.get(candidate.id)) and len(set(self._families.values())) > 1:
@@ -100,16 +94,14 @@ class _Namer:
         sharing = words.sharing
         if sharing and len({each.factor for each in every} - {""}) > 1:
             sharing += f" by {words.factor}"
-        if (
-            not words.terms and len(every) > 1 and len({each.shape for each in every}) == 1
-        ):  # One curve, shared in several ways.
+        # One curve, shared in several ways.
+        if not words.terms and len(every) > 1 and len({each.shape for each in every}) == 1:
             return [capitalized(sharing or "all shared")]
         return [shape, sharing] if sharing else [shape]
 
     def _response(self, candidate: DataCandidate) -> str:
-        return without_backquotes(
-            with_letters(sides(candidate.formula)[0], self._table, self._letters)
-        ).strip()
+        left = sides(candidate.formula)[0]
+        return without_backquotes(with_letters(left, self._table, self._letters)).strip()
 
     def _weights(self, candidate: DataCandidate) -> str:
         if (weights := self._sheet.weights_of(candidate)) is None:
@@ -126,19 +118,17 @@ def _term_names(formulas: dict[int, tuple[str, ...]]) -> dict[int, str]:
     """Each by its terms. If that gets long, all say instead what they add, or else what they lack."""
     every = list(dict.fromkeys(term for terms in formulas.values() for term in terms))
     common = {term for term in every if all(term in terms for terms in formulas.values())}
-    ways = [{id: " + ".join(terms) for id, terms in formulas.items()}]
+    whole, lacking, adding = {}, {}, {}
+    for id, terms in formulas.items():
+        absent, added = [t for t in every if t not in terms], [t for t in terms if t not in common]
+        whole[id] = " + ".join(terms)
+        lacking[id] = f"Without {listed(absent, len(absent))}" if absent else "All terms"
+        adding[id] = f"With {' + '.join(added)}" if added else "Only the common terms"
 
     def longest(names: dict[int, str]) -> int:
         return max(map(len, names.values()), default=0)
 
-    if longest(ways[0]) > _LONG_NAME:
-        lacking = {id: [term for term in every if term not in terms] for id, terms in formulas.items()}
-        ways.append(
-            {id: f"Without {listed(own, len(own))}" if own else "All terms" for id, own in lacking.items()}
-        )
-        added = {id: " + ".join(t for t in terms if t not in common) for id, terms in formulas.items()}
-        ways.append({id: f"With {own}" if own else "Only the common terms" for id, own in added.items()})
-    return min(ways, key=longest)
+    return min(whole, lacking, adding, key=longest) if longest(whole) > _LONG_NAME else whole
 
 
 def _is_discrete(candidate: FormulaCandidate, table: Table) -> bool:

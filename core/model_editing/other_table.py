@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from core.fitting.error_models import columns_needed
+from core.formula.editing import names_absent_column
 from core.formula.names import Names
 from core.formula.syntax import FormulaError
-from core.model_editing.formula_text import FormulaText
 from core.model_editing.kinds import model_text
 from core.tables.corrections import corrected
 from core.tables.table import Corrections, Table
@@ -36,9 +36,7 @@ def with_other_table(sheet: Worksheet, new: Data) -> tuple[Worksheet, str]:
     weights = old.weights if old.weights and has_models and old.weights.column in names else None
     folds = sheet.folds if not sheet.folds.group or sheet.folds.group in names else Folds()
     errors = sheet.errors if has_models and _suits(sheet.errors, new.table) else INDEPENDENT
-    search = (
-        SearchSettings() if FormulaText(sheet.search.formula, new.table).lacks_columns() else sheet.search
-    )
+    search = SearchSettings() if names_absent_column(sheet.search.formula, new.table) else sheet.search
 
     said = []
     if unfit:

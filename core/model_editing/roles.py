@@ -83,10 +83,8 @@ def _holds_counts(column: Column) -> bool:
 def total_in(text: str, table: Table) -> str:
     """The column of totals, if the response is written as `Roles.left_side` writes it."""
     names = explained(text, table)
-    is_written_so = len(names) == 2 and spelling(sides(text)[0]) == spelling(
-        Roles(names[0], total=names[1]).left_side
-    )
-    return names[1] if is_written_so else ""
+    usual = Roles(names[0], total=names[1]).left_side if len(names) == 2 else ""
+    return names[1] if usual and spelling(sides(text)[0]) == spelling(usual) else ""
 
 
 def possible_responses(table: Table) -> list[str]:
@@ -111,9 +109,8 @@ def possible_errors(
     """For each kind that the table allows, the likeliest first: those that a check has tried lead."""
     numbers = [name for name in possible_predictors(table) if name != roles.response]
     repeating = table.memory.recall("repeating", lambda: [c.name for c in table.columns if _repeats(c)])
-    groups = sorted(
-        (n for n in repeating if n != roles.response), key=lambda n: n in (roles.predictor, roles.group)
-    )
+    groups = [name for name in repeating if name != roles.response]
+    groups.sort(key=lambda name: name in (roles.predictor, roles.group))
     along = [quote(name) for name in sorted(numbers, key=lambda name: name != roles.predictor)]
     bars = sorted(numbers, key=lambda name: (not is_named_like_a_spread(name), name == roles.predictor))
     every = [
@@ -134,9 +131,8 @@ def _repeats(column: Column) -> bool:
     if column.numbers is None:
         return True
     some = column.numbers[:_ROWS_LOOKED_AT]
-    return 3 * len(np.unique(some)) <= 2 * len(some) or bool(
-        (some == np.rint(some)).all() and len(some) == _ROWS_LOOKED_AT
-    )
+    may_repeat_later = len(some) == _ROWS_LOOKED_AT and bool((some == np.rint(some)).all())
+    return 3 * len(np.unique(some)) <= 2 * len(some) or may_repeat_later
 
 
 def is_measured(table: Table, name: str) -> bool:
@@ -175,9 +171,8 @@ def current_roles(sheet: Worksheet, table: Table, chosen: Roles | None = None) -
     in_use = [name for each in sheet.data_candidates for name in explained(each.formula, table)]
     stack = sheet.data.corrections.stack if sheet.data else None
     wished = [wish.response] if wish.response in in_use or not in_use else []
-    response = _first(
-        [*wished, *in_use, stack.name if stack else "", *_likeliest_responses(table)], responses
-    )
+    stacked = [stack.name] if stack else []
+    response = _first([*wished, *in_use, *stacked, *_likeliest_responses(table)], responses)
 
     used = _right_sides(sheet, table)
     groups = [name for name in possible_groups(table) if name != response]
@@ -226,10 +221,8 @@ def _in_brackets(sheet: Worksheet, table: Table) -> list[Column]:
 def _likeliest_responses(table: Table) -> list[str]:
     """A response tends to come last, and not to be named like a dose or a time."""
     columns = [c for c in reversed(usable_columns(table)) if c.kind is not ColumnKind.DATE]
-    last, totals = (
-        next(iter(columns), None),
-        {likeliest_total(table, c.name) for c in columns[:_LAST_COLUMNS]},
-    )
+    last = next(iter(columns), None)
+    totals = {likeliest_total(table, c.name) for c in columns[:_LAST_COLUMNS]}
     columns.sort(
         key=lambda c: (
             bool(_BOOKKEEPING.fullmatch(c.name)),
@@ -248,10 +241,9 @@ def _is_yes_or_no(column: Column) -> bool:
 
 def _likeliest_groups(table: Table) -> list[str]:
     """Only a table's one factor, or its one that is named like groups, is taken for them unasked."""
-    texts = {
-        c.name for c in table.columns if c.kind is ColumnKind.TEXT and not _BOOKKEEPING.fullmatch(c.name)
-    }
-    factors = [name for name in possible_groups(table) if name in texts and _is_crossed(table, name)]
+    texts = {c.name for c in table.columns if c.kind is ColumnKind.TEXT}
+    groups = (name for name in possible_groups(table) if not _BOOKKEEPING.fullmatch(name))
+    factors = [name for name in groups if name in texts and _is_crossed(table, name)]
     named = [name for name in factors if _GROUP_WORDS.match(name)]
     return next((each for each in (factors, named) if len(each) == 1), [])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations
 from typing import NamedTuple
 
 from core.formula import editing
@@ -65,17 +65,12 @@ def interactions(formula: str, table: Table) -> list[TermOffer]:
     ticks = editing.ticks(formula, table)
     ticked = ticks.terms if ticks else ()
     single = [label for label in terms_to_tick(formula, table, ticked) if " × " not in term_words(label)]
-    pairs = [
-        (a, b)
-        for a, b in combinations(single, 2)
-        if f"{a}:{b}" not in ticked
-        and f"{b}:{a}" not in ticked
-        and mentioned(a, table) != mentioned(b, table)
-    ]
+    new = ((a, b) for a, b in combinations(single, 2) if not {f"{a}:{b}", f"{b}:{a}"} & set(ticked))
+    pairs = [(a, b) for a, b in new if mentioned(a, table) != mentioned(b, table)]
     pairs.sort(key=lambda pair: len(set(pair) - set(ticked)))
     return [
         TermOffer(term_words(f"{a}:{b}"), partial(_with_terms, formula, table, [a, b, f"{a}:{b}"]))
-        for a, b in islice(pairs, _MOST_PAIRS)
+        for a, b in pairs[:_MOST_PAIRS]
     ]
 
 

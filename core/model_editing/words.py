@@ -5,20 +5,26 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from core.fitting.curves.catalogue_entry import DoseScale
-from core.fitting.curves.specification import (
-    CurveSpecification,
-    parameter_meanings,
-    usable_curve,
-)
+from core.fitting.curves.specification import CurveSpecification, parameter_meanings, usable_curve
 from core.formula.formula import Formula
-from core.formula.parameters import EquationParameter
 from core.formula.syntax import FormulaError, quote, without_backquotes
 from core.formula.terms import FormulaTerm, Role, Variable
-from core.model_editing.model_text import ModelWords
 from core.tables.table import Table
 from core.text.phrases import listed
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class ModelWords(NamedTuple):
+    """A model's right side in words."""
+
+    shape: str  # Such as "Quadratic" or "Michaelis–Menten". Empty if only its terms describe it.
+    short_shape: str = ""  # Enough beside others that have one too.
+    variable: str = ""  # What a polynomial is in, such as "log(x)".
+    factor: str = ""  # What makes its groups.
+    sharing: str = ""  # Such as "separate Vmax" or "parallel". Empty if it has no groups.
+    terms: tuple[str, ...] = ()  # Of a formula.
+    details: tuple[str, ...] = ()  # Such as "Hill = 1", "no intercept" or "offset(log(months))".
 
 
 def formula_words(formula: Formula, spelled: Callable[[str], str]) -> ModelWords:
@@ -118,16 +124,13 @@ def curve_words(text: str, table: Table) -> CurveWords | None:
     """Puts an equation into words. None if it cannot be read."""
     if (curve := readable_curve(text, table)) is None:
         return None
-    settings = tuple(_setting(parameter, curve) for parameter in curve.parameters)
-    if known := curve.recognized:
-        settings = tuple(sorted(settings, key=lambda s: known.entry.parameters.index(known.meanings[s.name])))
-        doses = (known.predictor.name, known.entry.scale) if known.entry.is_of_dose else None
-        return CurveWords(known.entry.name, settings, doses)
-    return CurveWords("", settings)
-
-
-def _setting(parameter: EquationParameter, curve: CurveSpecification) -> ParameterSetting:
-    known = curve.recognized
-    meaning = parameter_meanings(known)[parameter.name] if known else ""
-    group = parameter.group.name if parameter.group and parameter.fixed is None else ""
-    return ParameterSetting(parameter.name, meaning, group, parameter.fixed)
+    known, settings = curve.recognized, []
+    for each in curve.parameters:
+        meaning = parameter_meanings(known)[each.name] if known else ""
+        group = each.group.name if each.group and each.fixed is None else ""
+        settings.append(ParameterSetting(each.name, meaning, group, each.fixed))
+    if known is None:
+        return CurveWords("", tuple(settings))
+    settings.sort(key=lambda each: known.entry.parameters.index(known.meanings[each.name]))
+    doses = (known.predictor.name, known.entry.scale) if known.entry.is_of_dose else None
+    return CurveWords(known.entry.name, tuple(settings), doses)
