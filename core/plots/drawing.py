@@ -120,7 +120,9 @@ class _Panel:
         for ribbon in plot.ribbons:
             yield Area([self._point(x, y) for x, y in ribbon.outline], ribbon.ink, opacity=RIBBON_OPACITY)
         yield from self._axes()
-        yield from self._breaks()
+        for first, second in axis_breaks(plot, self._point):
+            yield Area([*first, *reversed(second)], Ink.PAPER)
+            yield from (Stroke(slash, Ink.MUTED) for slash in (first, second))
         yield from self._marks()
         yield from self._labels()
         yield from self._end_labels()
@@ -143,11 +145,6 @@ class _Panel:
             yield Stroke([(left - _TICK, y), (left, y)], Ink.MUTED)
             yield Words(text, (left - _TICK - 2, y), anchor="end")
 
-    def _breaks(self) -> Iterator[Shape]:
-        for first, second in axis_breaks(self._plot, self._point):
-            yield Area([*first, *reversed(second)], Ink.PAPER)
-            yield from (Stroke(slash, Ink.MUTED) for slash in (first, second))
-
     def _marks(self) -> Iterator[Shape]:
         top, bottom = self._box.top - _LEEWAY, self._box.bottom + _LEEWAY
         for curve in (*self._plot.threads, *self._plot.curves):
@@ -160,14 +157,12 @@ class _Panel:
                     yield _dot(center, marker.symbol, marker.size, dots.ink, dots.hollow)
 
     def _labels(self) -> Iterator[Shape]:
-        left, top = self._box.left, self._box.top
+        x, y = self._box.left, self._box.top
         for label in self._frame.place_labels(_text_width, _LINE_HEIGHT):
-            box = Box(
-                left + label.box.left, top + label.box.top, left + label.box.right, top + label.box.bottom
-            )
+            left, top, right, bottom = label.box
             if label.backdrop:
-                yield Patch(box._replace(top=box.top + 2, bottom=box.bottom - 1), label.backdrop)
-            yield Words(label.text, ((box.left + box.right) / 2, (box.top + box.bottom) / 2), label.ink)
+                yield Patch(Box(x + left, y + top + 2, x + right, y + bottom - 1), label.backdrop)
+            yield Words(label.text, (x + (left + right) / 2, y + (top + bottom) / 2), label.ink)
 
     def _end_labels(self) -> Iterator[Shape]:
         for placed in _end_labels(self._plot, self._whole_width, self._frame.height):

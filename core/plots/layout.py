@@ -117,12 +117,8 @@ class Box(NamedTuple):
     bottom: float
 
     def meets(self, other: "Box") -> bool:
-        return (
-            self.left < other.right
-            and other.left < self.right
-            and self.top < other.bottom
-            and other.top < self.bottom
-        )
+        share_columns = self.left < other.right and other.left < self.right
+        return share_columns and self.top < other.bottom and other.top < self.bottom
 
 
 @dataclass(frozen=True)
@@ -211,10 +207,8 @@ def place_end_labels(
     """None overlaps another, and none is left out: those that one column cannot hold go into the next."""
     room = max(int(height // line_height), 1)
     letters = min(max(int(_END_SHARE * width / text_width("n")), _LEAST_LETTERS), _END_LETTERS)
-    labels = [
-        (label, _lines_of(label.text, letters, room))
-        for label in sorted(plot.end_labels, key=lambda each: -each.y)
-    ]
+    from_the_top = sorted(plot.end_labels, key=lambda each: -each.y)
+    labels = [(label, _lines_of(label.text, letters, room)) for label in from_the_top]
     count = ceil(sum(len(lines) for _, lines in labels) / room)
     columns: list[list[tuple[EndLabel, int, str]]] = [[] for _ in range(count)]
     for label, lines in reversed(labels):

@@ -9,6 +9,7 @@ from core.plots.axes import FAR_APART, SizeAxis, round_up
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, label_along, label_at, upright
 from core.text.digits import show
 
+_TITLE = "Studies that pick {}"
 _TOP_PERCENT = 104  # Above 100, so that a curve at 100% clears the edge.
 _PERCENT_TICKS = tuple((float(percent), f"{percent}%") for percent in range(0, 101, 20))
 
@@ -46,10 +47,8 @@ class RepeatsPlot:
             labels.append(label_at(share_in_percent(share), ink, x, 100 * share))
         if n != self.repeats.pair.n:
             base = self.sizes.with_what_if(base, n, base.y.high)
-        description = str(outcome(self.repeats, n))
-        return replace(
-            base, dots=(*base.dots, *dots), labels=(*labels, *base.labels), description=description
-        )
+        said = str(outcome(self.repeats, n))
+        return replace(base, dots=(*base.dots, *dots), labels=(*labels, *base.labels), description=said)
 
     @property
     def _without_gain(self) -> Repeats:
@@ -60,9 +59,7 @@ class RepeatsPlot:
         """All that stays put while the marker moves."""
         repeats, pair = self.repeats, self.repeats.pair
         name = pair.larger.name if len(pair.larger.name) <= 8 else "C"
-        y = Axis(
-            f"Studies that pick {name}", 0, _TOP_PERCENT, _PERCENT_TICKS, short_label="Studies that pick C"
-        )
+        y = Axis(_TITLE.format(name), 0, _TOP_PERCENT, _PERCENT_TICKS, short_label=_TITLE.format("C"))
         xs, ns = self.sizes.points()
         curves = [
             Curve(xs, (100 * repeats.bic(ns)).tolist(), Ink.TEXT, Dash.SOLID, 2.6, "BIC"),

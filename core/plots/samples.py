@@ -58,9 +58,8 @@ class SamplePlots:
     def arithmetic(self) -> Text:
         terms = -exact(self._gains.item(-1)), exact(self.simulation.penalty)
         total = shown_arithmetic("{} + {}", terms, fixed(sum(terms)), 3, by_places=True)
-        return say(
-            "Difference: {}", total.line(style=Style.BOLD, operands=(Style.FIT, Style.PENALTY), sign=True)
-        )
+        line = total.line(style=Style.BOLD, operands=(Style.FIT, Style.PENALTY), sign=True)
+        return say("Difference: {}", line)
 
     @property
     def theory(self) -> str:
@@ -84,16 +83,10 @@ class SamplePlots:
             f"{name} ({dash.name.lower()}): RSS {show(significant(rss, 5))}"
             for name, dash, rss in zip(self._names, dashes, sample.rss, strict=True)
         ]
-        return Plot(
-            x,
-            y,
-            curves,
-            (Dots(sample.x.tolist(), sample.y.tolist(), Ink.MUTED, dot_size(len(sample.x))),),
-            tuple(label_at(key, ink, x.high, low, [(-1, 1)]) for key, ink in zip(keys, _INKS, strict=True))[
-                ::-1
-            ],
-            description=f"{counted(len(sample.x), 'simulated point')}, with two fits. {'. '.join(keys)}.",
-        )
+        dots = Dots(sample.x.tolist(), sample.y.tolist(), Ink.MUTED, dot_size(len(sample.x)))
+        labels = [label_at(key, ink, x.high, low, [(-1, 1)]) for key, ink in zip(keys, _INKS, strict=True)]
+        said = f"{counted(len(sample.x), 'simulated point')}, with two fits. {'. '.join(keys)}."
+        return Plot(x, y, curves, (dots,), tuple(reversed(labels)), description=said)
 
     def tally(self) -> Plot:
         """The bars and the histogram share one axis. The penalty is the edge of a bin, so none mixes wins."""
@@ -111,39 +104,33 @@ class SamplePlots:
             label_at(plain(gain), Ink.FIT, latest, _GAIN_BAR, [(1, 0), (-1, 0)]),
             label_at(plain(penalty), Ink.PENALTY, penalty, _PENALTY_BAR, [(1, 0)]),
         ]
-        description = (
-            f"{self.headline}: the gain in fit is {plain(gain)}, and the penalty is {plain(penalty)}."
-        )
+        said = f"{self.headline}: the gain in fit is {plain(gain)}, and the penalty is {plain(penalty)}."
         if not self.count:
-            return Plot(
-                x, Axis("", 0, 1, tuple(rows)), tuple(curves), (), tuple(labels), description=description
-            )
+            return Plot(x, Axis("", 0, 1, tuple(rows)), tuple(curves), (), tuple(labels), description=said)
         rows.append((_TALLEST_BIN / 2, counted(self.count, "sample")))
+        title = f"Gain in fit (the last bar also holds all above {end:,g})"
         wins = self._wins()
         labels += (
             PlotLabel(wins[1], _INKS[1], ((penalty, _SHARES, (1, 0)), (end, _SHARES, (-1, 0)))),
             PlotLabel(wins[0], _INKS[0], ((penalty, _SHARES, (-1, 0)), (0, _SHARES - 0.15, (1, 0)))),
         )
         return Plot(
-            replace(
-                x, label=f"Gain in fit (the last bar also holds all above {end:,g})", short_label=x.label
-            ),
+            replace(x, label=title, short_label=x.label),
             Axis("", 0, 1, tuple(rows[::-1])),
             tuple(curves),
             (Dots([latest], [0.035], Ink.FIT, 9, name="This sample"),),
             (*labels, label_at("this sample", Ink.FIT, latest, 0.035, [(1, 1), (-1, 1)])),
-            description=f"{description} Of {counted(self.count, 'sample')}, {' and '.join(wins)}.",
+            description=f"{said} Of {counted(self.count, 'sample')}, {' and '.join(wins)}.",
             ribbons=self._histogram(end),
         )
 
     def _wins(self) -> list[str]:
         larger = int((self._gains > self.simulation.penalty).sum())
         percent = round(100 * larger / self.count)
+        counts = f"{100 - percent}%", f"{percent}%"
         # A percentage would hide a few wins, or make too much of them.
-        are_few = self.count < 100 or percent in (0, 100)
-        counts = (
-            (f"{self.count - larger:,}", f"{larger:,}") if are_few else (f"{100 - percent}%", f"{percent}%")
-        )
+        if self.count < 100 or percent in (0, 100):
+            counts = f"{self.count - larger:,}", f"{larger:,}"
         return [f"{name} wins {count}" for name, count in zip(self._names, counts, strict=True)]
 
     def _histogram(self, end: float) -> tuple[Ribbon, ...]:

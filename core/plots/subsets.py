@@ -55,14 +55,10 @@ def _criterion_plot(result: SearchResult, each: SearchCriterion, title: str) -> 
     extreme, side = ("lowest", 1) if each.criterion.better is Better.LOWER else ("highest", -1)
     bars = ", and each bar reaches one standard error above and below" if errors else ""
     label_height = values[pick] + side * errors.get(pick, 0)
-    return replace(
-        plot,
-        dots=(*plot.dots, Dots([pick], [values[pick]], Ink.ACCENT, 12, name="Pick")),
-        labels=(
-            label_at(f"picks {pick}", Ink.ACCENT, pick, label_height, [(0, side), (1, side), (-1, side)]),
-        ),
-        description=f"Among sizes {min(values)} to {max(values)}, {title} is {extreme} at size {pick}{bars}.",
-    )
+    dot = Dots([pick], [values[pick]], Ink.ACCENT, 12, name="Pick")
+    label = label_at(f"picks {pick}", Ink.ACCENT, pick, label_height, [(0, side), (1, side), (-1, side)])
+    said = f"Among sizes {min(values)} to {max(values)}, {title} is {extreme} at size {pick}{bars}."
+    return replace(plot, dots=(*plot.dots, dot), labels=(label,), description=said)
 
 
 def _against_size(

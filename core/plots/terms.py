@@ -97,12 +97,10 @@ class TermsPlot:
         labels = [label_at(signed(value), ink, x, float(value)) for (_, ink, _), value in terms]
         if n != actual:
             base = self.sizes.with_what_if(base, n, base.y.low)
-        description = self.reading(n)
+        said = self.reading(n)
         if self.shown is Shown.EVERYTHING:
-            description += f". {self.what_if.caption}"
-        return replace(
-            base, dots=(*base.dots, *dots), labels=(*labels, *base.labels), description=description
-        )
+            said += f". {self.what_if.caption}"
+        return replace(base, dots=(*base.dots, *dots), labels=(*labels, *base.labels), description=said)
 
     @property
     def _flip(self) -> int | None:
@@ -133,10 +131,8 @@ class TermsPlot:
             share = x.share(crossing)
             before = " before the flip" if share < _NARROW else ""
             after = " after the flip" if share > 1 - _NARROW else ""
-            labels += [
-                self._side(simpler, x.low, 1, y, before),
-                self._side(larger, x.high, -1, y, after),
-            ]
+            labels.append(self._side(simpler, x.low, 1, y, before))
+            labels.append(self._side(larger, x.high, -1, y, after))
         elif self.shown is Shown.EVERYTHING and not pair.is_tie:
             shaded = (x.low, x.high) if self.what_if.larger_is_lower(self.sizes.high) else None
             labels.append(self._side(larger if shaded else simpler, x.high, -1, y))
@@ -154,10 +150,7 @@ class TermsPlot:
             for (name, ink, dash), ys in zip(_TERMS[: self.shown], (fit, penalty, total), strict=False)
         ]
         if self.with_aic and self.shown >= Shown.PENALTY:
-            return [
-                Curve(xs, [2.0 * delta_k] * len(xs), Ink.PURPLE, Dash.DOTTED, 2, "AIC's penalty"),
-                *curves,
-            ]
+            curves.insert(0, Curve(xs, [2 * delta_k] * len(xs), Ink.PURPLE, Dash.DOTTED, 2, "AIC's penalty"))
         return curves
 
     @staticmethod

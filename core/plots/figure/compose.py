@@ -1,6 +1,6 @@
 """Puts the figure together: the data and the fits above, and one fit's residuals beneath."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,9 +17,17 @@ from core.plots.figure import layers, words
 from core.plots.figure.choice import FigureChoice, ShownValue
 from core.plots.figure.layers import Looks, Trace, TracedFit
 from core.plots.figure.overlay import Overlay, with_marks
-from core.plots.figure.points import Points, points_in_use, points_left_out, proportions
 from core.plots.figure.scale import AxisScale, allows_log, scale_for, spans_decades
-from core.plots.figure.subject import Levels, NamedFit, Subject, subject_of
+from core.plots.figure.subject import (
+    Levels,
+    NamedFit,
+    Points,
+    Subject,
+    points_in_use,
+    points_left_out,
+    proportions,
+    subject_of,
+)
 from core.plots.plot import Axis, Curve, EndLabel, Ink, Plot, across
 from core.tables.cell_values import tidy
 from core.tables.table import Column, ColumnKind
@@ -78,8 +86,7 @@ def fit_figure(
     evaluation: Evaluation, choice: FigureChoice | None = None, marks: Sequence[ShownValue] = ()
 ) -> FitFigure | None:
     """The data with the chosen fits, or else with the best few. None if there is nothing to draw."""
-    subject = _default_subject(evaluation) if choice is None else subject_of(evaluation, choice)
-    if subject is None:
+    if (subject := _subject(evaluation, choice)) is None:
         return None
     choice = choice or FigureChoice(check=evaluation.verdict.featured)
     overlay = Overlay(evaluation, subject, choice.check)
@@ -93,22 +100,23 @@ def fit_figure(
     x_scale = replace(scale_for(used.x, bool(log_x)), is_dates=_has_dates(subject))
     y_scale = scale_for(used.y, bool(log_y))
     looks = Looks(has_groups=subject.groups.column is not None)
+    canvas = _Canvas(subject, x_scale, y_scale, looks)
     drawn = subject.drawn[: looks.most_fits]
     band = _has_band(subject, choice)
     marks = [mark for mark in marks if band is not None and mark.reader.x is subject.across]
     reader = marks[0].reader if marks and not marks[0].reader.why_of_mean else None
-    fits = _traced(subject, drawn, used, x_scale, bool(band), reader)
+    fits = list(canvas.traced(drawn, used, bool(band), reader))
 
     shown = used.thinned()
-    solid = _positioned(shown, x_scale, y_scale)
+    solid = canvas.positioned(shown)
     unused = points_left_out(subject, left_out, replicates, stacked)
-    hollow = _positioned(unused, x_scale, y_scale)
+    hollow = canvas.positioned(unused)
     in_view = _is_near(hollow.x, solid.x, _REACH_FOR_LEFT_OUT)
     in_view &= _is_near(hollow.y, solid.y, _REACH_FOR_LEFT_OUT)
     unused, hollow = unused.only(in_view), hollow.only(in_view)
 
     bar_ends = y_scale.positions(overlay.bar_ends(shown))
-    plot = _plot(subject, fits, solid, hollow, bar_ends, looks, x_scale, y_scale)
+    plot = canvas.plot(fits, solid, hollow, bar_ends)
     plot, about_overlay = overlay.added_to(plot, solid, bar_ends, y_scale)
     if marks and subject.selected:
         plot = with_marks(plot, marks, subject.selected, x_scale, y_scale)
@@ -117,54 +125,44 @@ def fit_figure(
     large_dots = layers.dots(shares, y_scale.positions(shares.y), looks, layers.PROPORTION_SIZE)
     plot = replace(plot, dots=(*plot.dots, *large_dots))
     remarks = [
-        *filter(None, [about_overlay]),
+        *about_overlay,
         *([words.NEW_READING] if reader and plot.ribbons else []),
         *([words.PROPORTIONS] if len(shares) else []),
         *words.fits_not_drawn(subject, subject.drawn[looks.most_fits :]),
         *words.rows_not_drawn(len(subject.rows), len(used), len(shown), len(left_out), len(hollow)),
     ]
     spots = [*_spots(solid, shown, is_left_out=False), *_spots(hollow, unused, is_left_out=True)]
-    return FitFigure(
-        replace(
-            plot,
-            description=words.description(
-                subject, drawn, has_band=bool(plot.ribbons) and not reader, has_marks=bool(marks)
-            ),
-        ),
-        " ".join(remarks),
-        tuple(sorted(spots, key=lambda spot: (spot.x, spot.y))),
-        left_out,
-        log_x,
-        log_y,
-        band,
-        subject,
+    spots.sort(key=lambda spot: (spot.x, spot.y))
+    said = words.description(
+        subject, drawn, has_band=bool(plot.ribbons) and not reader, has_marks=bool(marks)
     )
+    plot = replace(plot, description=said)
+    return FitFigure(plot, " ".join(remarks), tuple(spots), left_out, log_x, log_y, band, subject)
 
 
 def curve_points(
     evaluation: Evaluation, choice: FigureChoice | None
 ) -> tuple[tuple[str, ...], list[CurvePoint]]:
     """The names of the figure's axes, and the points of its lines. Categories have no lines."""
-    subject = _default_subject(evaluation) if choice is None else subject_of(evaluation, choice)
-    if (
-        subject is None
-        or not isinstance(subject.across, Column)
-        or not len(used := points_in_use(subject).placed())
-    ):
+    subject = _subject(evaluation, choice)
+    if subject is None or not isinstance(subject.across, Column):
+        return (), []
+    if not len(used := points_in_use(subject).placed()):
         return (), []
     scale = scale_for(used.x, bool(_log_axes(subject, used, choice or FigureChoice())[0]))
     points: list[CurvePoint] = []
     for fit in subject.drawn:
         for trace in layers.traces(subject, fit, used, scale, fit.predictor.band):
             group = "" if trace.group is None else subject.groups.names[trace.group]
-            numbers = np.unique(
-                np.column_stack([trace.values, trace.y, *(trace.limits or ())]), axis=0
-            ).tolist()
-            points += ((fit.name, group, *each) for each in numbers)
+            numbers = np.column_stack([trace.values, trace.y, *(trace.limits or ())])
+            points += ((fit.name, group, *each) for each in np.unique(numbers, axis=0).tolist())
     return (subject.across.name, subject.response_name), points
 
 
-def _default_subject(evaluation: Evaluation) -> Subject | None:
+def _subject(evaluation: Evaluation, choice: FigureChoice | None) -> Subject | None:
+    """With no choice, it is of the best few fits."""
+    if choice:
+        return subject_of(evaluation, choice)
     order = evaluation.ranking.order if evaluation.ranking else evaluation.fits
     ids = tuple(fit.id for fit in order if fit.from_data)[:_DEFAULT_FITS]
     subject = subject_of(evaluation, FigureChoice(ids, ids[0])) if ids else None
@@ -208,34 +206,7 @@ def _log_axes(subject: Subject, points: Points, choice: FigureChoice) -> tuple[b
         log_x = wide_x if choice.log_x is None else choice.log_x
     if allows_log(points.y):
         log_y = bool(wide_x and wide_y and points.x.min() > 0) if choice.log_y is None else choice.log_y
-    return log_x if log_x is None else bool(log_x), log_y
-
-
-def _traced(
-    subject: Subject,
-    drawn: Sequence[NamedFit],
-    points: Points,
-    scale: AxisScale,
-    band: bool,
-    reader: ValueReader | None,
-) -> list[TracedFit]:
-    """With a `reader`, the band is the one for a new reading."""
-
-    def band_of(fit: NamedFit, cells: Cells) -> Band:
-        return fit.predictor.undone_band((reader or fit.model).band(cells))
-
-    if isinstance(subject.across, NamedFit):
-        return []
-    fits = []
-    for place, fit in enumerate(drawn):
-        check_cancel()
-        limits = partial(band_of, fit) if band and fit is subject.selected else None
-        fits.append(TracedFit(fit.name, place, fit.color, layers.traces(subject, fit, points, scale, limits)))
-    return fits
-
-
-def _positioned(points: Points, x_scale: AxisScale, y_scale: AxisScale) -> Points:
-    return replace(points, x=x_scale.positions(points.x), y=y_scale.positions(points.y))
+    return log_x, log_y
 
 
 def _is_near(positions: Floats, data: Floats, reach: float) -> Mask:
@@ -244,74 +215,82 @@ def _is_near(positions: Floats, data: Floats, reach: float) -> Mask:
     return near
 
 
-def _plot(
-    subject: Subject,
-    fits: Sequence[TracedFit],
-    solid: Points,
-    hollow: Points,
-    bar_ends: Floats,
-    looks: Looks,
-    x_scale: AxisScale,
-    y_scale: AxisScale,
-) -> Plot:
-    all_traces = [trace for fit in fits for trace in fit.traces]
-    x = _x_axis(subject, np.append(solid.x, hollow.x), x_scale)
-    y = _y_axis(
-        subject, np.concatenate([solid.y, hollow.y, bar_ends[np.isfinite(bar_ends)]]), all_traces, y_scale
-    )
-    curves = [curve for fit in reversed(fits) for curve in layers.curves(fit, looks, y_scale, y)]
-    if isinstance(subject.across, NamedFit):
-        curves += _equality(x, x_scale, y, y_scale, looks)
-    size = layers.dot_size(len(solid))
-    left_out = layers.dots(hollow, hollow.y, looks, layers.LEFT_OUT_SIZE, hollow=True)
-    return Plot(
-        x,
-        y,
-        tuple(curves),
-        (*layers.dots(solid, solid.y, looks, size), *left_out),
-        ribbons=tuple(ribbon for fit in fits for ribbon in layers.ribbons(fit, looks, y_scale, y)),
-        end_labels=tuple(layers.end_labels(fits, solid, subject.groups.names, looks, y_scale)),
-        beneath=_residual_plot(subject.selected, solid, x, looks, size) if subject.selected else None,
-    )
+@dataclass(frozen=True, eq=False)
+class _Canvas:
+    """Turns points and fits into a plot, once the scales and the looks are chosen."""
 
+    subject: Subject
+    x_scale: AxisScale
+    y_scale: AxisScale
+    looks: Looks
 
-def _x_axis(subject: Subject, positions: Floats, scale: AxisScale) -> Axis:
-    label = words.across_name(subject)
-    if isinstance(subject.across, Levels):
-        ticks = tuple((float(place), short_name(name, 16)) for place, name in enumerate(subject.across.names))
-        return Axis(label, -0.5, len(ticks) - 0.5, ticks)
-    return scale.axis(label, float(positions.min()), float(positions.max()), ticks=9)
+    def positioned(self, points: Points) -> Points:
+        return replace(points, x=self.x_scale.positions(points.x), y=self.y_scale.positions(points.y))
 
+    def traced(
+        self, drawn: Sequence[NamedFit], points: Points, band: bool, reader: ValueReader | None
+    ) -> Iterator[TracedFit]:
+        """With a `reader`, the band is the one for a new reading."""
 
-def _y_axis(subject: Subject, positions: Floats, all_traces: Sequence[Trace], scale: AxisScale) -> Axis:
-    """It holds the points. A line can swing far from them, so it is followed only so far."""
-    values = [each for trace in all_traces for each in (trace.y, *(trace.limits or ()))]
-    heights = scale.positions(np.concatenate([np.empty(0), *values]))
-    heights = np.append(positions, heights[_is_near(heights, positions, _REACH_FOR_LINES)])
-    return scale.axis(subject.response_name, float(heights.min()), float(heights.max()), ticks=8)
+        def band_of(fit: NamedFit, cells: Cells) -> Band:
+            return fit.predictor.undone_band((reader or fit.model).band(cells))
 
+        if isinstance(self.subject.across, NamedFit):
+            return
+        for place, fit in enumerate(drawn):
+            check_cancel()
+            limits = partial(band_of, fit) if band and fit is self.subject.selected else None
+            traces = layers.traces(self.subject, fit, points, self.x_scale, limits)
+            yield TracedFit(fit.name, place, fit.color, traces)
 
-def _equality(x: Axis, x_scale: AxisScale, y: Axis, y_scale: AxisScale, looks: Looks) -> list[Curve]:
-    """The line on which observed equals fitted."""
-    positions = np.linspace(x.low if x.gap is None else x.gap, x.high, 100)
-    values = 10**positions if x_scale.is_log else positions
-    trace = Trace(None, positions, values, values, None)
-    lines = layers.curves(TracedFit("Observed = fitted", 0, 0, [trace]), looks, y_scale, y)
-    return [replace(line, ink=Ink.RULE, width=1.5) for line in lines]
+    def plot(self, fits: Sequence[TracedFit], solid: Points, hollow: Points, bar_ends: Floats) -> Plot:
+        subject, looks, y_scale = self.subject, self.looks, self.y_scale
+        x = self._x_axis(np.append(solid.x, hollow.x))
+        y = self._y_axis(np.concatenate([solid.y, hollow.y, bar_ends[np.isfinite(bar_ends)]]), fits)
+        curves = [curve for fit in reversed(fits) for curve in layers.curves(fit, looks, y_scale, y)]
+        if isinstance(subject.across, NamedFit):
+            curves += self._equality(x, y)
+        size = layers.dot_size(len(solid))
+        left_out = layers.dots(hollow, hollow.y, looks, layers.LEFT_OUT_SIZE, hollow=True)
+        return Plot(
+            x,
+            y,
+            tuple(curves),
+            (*layers.dots(solid, solid.y, looks, size), *left_out),
+            ribbons=tuple(ribbon for fit in fits for ribbon in layers.ribbons(fit, looks, y_scale, y)),
+            end_labels=tuple(layers.end_labels(fits, solid, subject.groups.names, looks, y_scale)),
+            beneath=self._residual_plot(subject.selected, solid, x, size) if subject.selected else None,
+        )
 
+    def _x_axis(self, positions: Floats) -> Axis:
+        label = words.across_name(self.subject)
+        if isinstance(levels := self.subject.across, Levels):
+            ticks = tuple((float(place), short_name(name, 16)) for place, name in enumerate(levels.names))
+            return Axis(label, -0.5, len(ticks) - 0.5, ticks)
+        return self.x_scale.axis(label, positions, ticks=9)
 
-def _residual_plot(fit: NamedFit, points: Points, x: Axis, looks: Looks, size: float) -> Plot:
-    largest = float(np.abs(points.residuals[np.isfinite(points.residuals)]).max(initial=0))
-    y = axis_around(residual_label(fit.model), (-largest, largest), margin=0.15, ticks=5)
-    scale = " (on its own scale)" if fit.predictor.transform else ""
-    return Plot(
-        x,
-        y,
-        (across(x, 0),),
-        tuple(layers.dots(points, points.residuals, looks, size)),
-        description=f"The residuals of {fit.name}.",
-        end_labels=(EndLabel(fit.name + scale, Ink.MUTED, 0),),
-    )
+    def _y_axis(self, positions: Floats, fits: Sequence[TracedFit]) -> Axis:
+        """It holds the points. A line can swing far from them, so it is followed only so far."""
+        values = [each for fit in fits for trace in fit.traces for each in (trace.y, *(trace.limits or ()))]
+        heights = self.y_scale.positions(np.concatenate([np.empty(0), *values]))
+        heights = np.append(positions, heights[_is_near(heights, positions, _REACH_FOR_LINES)])
+        return self.y_scale.axis(self.subject.response_name, heights, ticks=8)
+
+    def _equality(self, x: Axis, y: Axis) -> list[Curve]:
+        """The line on which observed equals fitted."""
+        positions = np.linspace(x.low if x.gap is None else x.gap, x.high, 100)
+        values = 10**positions if self.x_scale.is_log else positions
+        trace = Trace(None, positions, values, values, None)
+        lines = layers.curves(TracedFit("Observed = fitted", 0, 0, [trace]), self.looks, self.y_scale, y)
+        return [replace(line, ink=Ink.RULE, width=1.5) for line in lines]
+
+    def _residual_plot(self, fit: NamedFit, points: Points, x: Axis, size: float) -> Plot:
+        largest = float(np.abs(points.residuals[np.isfinite(points.residuals)]).max(initial=0))
+        y = axis_around(residual_label(fit.model), (-largest, largest), margin=0.15, ticks=5)
+        dots = tuple(layers.dots(points, points.residuals, self.looks, size))
+        name = EndLabel(fit.name + (" (on its own scale)" if fit.predictor.transform else ""), Ink.MUTED, 0)
+        said = f"The residuals of {fit.name}."
+        return Plot(x, y, (across(x, 0),), dots, description=said, end_labels=(name,))
 
 
 def _spots(placed: Points, points: Points, is_left_out: bool) -> list[Spot]:

@@ -7,9 +7,8 @@ import numpy as np
 
 from core.fitting.protocols import Band, FittedModel
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices, Mask
-from core.plots.figure.points import CATEGORY_WIDTH, Points, group_offsets
 from core.plots.figure.scale import AxisScale, starts_near_zero
-from core.plots.figure.subject import Levels, NamedFit, Subject
+from core.plots.figure.subject import CATEGORY_WIDTH, Levels, NamedFit, Points, Subject, group_offsets
 from core.plots.plot import Axis, Curve, Dash, Dots, EndLabel, Ink, Ribbon, Symbol
 from core.tables.table import Column
 
@@ -95,10 +94,9 @@ def traces(
             stretches = _along(across, own, scale, model)
         for cells, x in stretches:
             with np.errstate(all="ignore"):
-                values = cells.numbers(across) if isinstance(across, Column) else x
-                found.append(
-                    Trace(group, x, values, fit.predictor.predict(cells), band(cells) if band else None)
-                )
+                y, limits = fit.predictor.predict(cells), band(cells) if band else None
+            values = cells.numbers(across) if isinstance(across, Column) else x
+            found.append(Trace(group, x, values, y, limits))
     return found
 
 

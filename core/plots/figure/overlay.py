@@ -12,9 +12,8 @@ from core.fitting.covariance import Spread, best_for_residuals
 from core.fitting.error_models import columns_needed, group_codes, pattern_of
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices
 from core.plots.figure.choice import ShownValue
-from core.plots.figure.points import Points
 from core.plots.figure.scale import AxisScale
-from core.plots.figure.subject import NamedFit, Subject
+from core.plots.figure.subject import NamedFit, Points, Subject
 from core.plots.plot import Curve, Dash, Dots, Ink, Plot, Symbol, across, label_at
 from core.tables.table import Column
 from core.worksheet.error_model import ErrorKind, ErrorModel
@@ -38,9 +37,8 @@ class Overlay:
         """Each row's group, if the errors join rows."""
         if self.errors.kind not in (ErrorKind.RELATED, ErrorKind.RUNS) or self.subject.selected is None:
             return None
-        return group_codes(columns_needed(self.errors, self.subject.table), self.subject.rows)[
-            self._places(rows)
-        ]
+        columns = columns_needed(self.errors, self.subject.table)
+        return group_codes(columns, self.subject.rows)[self._places(rows)]
 
     def bar_ends(self, points: Points) -> Floats:
         """The low and the high end of each point's error bar. Without error bars, there are no columns."""
@@ -50,21 +48,18 @@ class Overlay:
         (column,) = columns_needed(errors, self.subject.table)
         return np.asarray(points.y + np.outer([-1, 1], Cells(points.rows).numbers(column)))
 
-    def added_to(self, plot: Plot, points: Points, ends: Floats, scale: AxisScale) -> tuple[Plot, str]:
+    def added_to(self, plot: Plot, points: Points, ends: Floats, scale: AxisScale) -> tuple[Plot, list[str]]:
         """The plot with its marks, and sentences on them. `points` and `ends` have positions."""
-        if plot.beneath is None or self.subject.selected is None:
-            return plot, ""
+        if (lower := plot.beneath) is None or self.subject.selected is None:
+            return plot, []
         said = []
         if ends.size:
-            bars = np.column_stack([*np.nan_to_num(ends, nan=plot.y.low), np.full(len(points), np.nan)])
-            plot = replace(
-                plot,
-                threads=(Curve(np.repeat(points.x, 3).tolist(), bars.ravel().tolist(), Ink.MUTED, width=1),),
-            )
+            heights = np.column_stack([*np.nan_to_num(ends, nan=plot.y.low), np.full(len(points), np.nan)])
+            bars = Curve(np.repeat(points.x, 3).tolist(), heights.ravel().tolist(), Ink.MUTED, width=1)
+            plot = replace(plot, threads=(bars,))
             said.append(f"The error bars show ± {self.evaluation.sheet.errors.subject}.")
-        assert plot.beneath
-        upper, lower, sentence = self._marked(plot, plot.beneath, points, scale, self.subject.selected)
-        return replace(upper, beneath=lower), " ".join(filter(None, [*said, sentence]))
+        upper, lower, sentence = self._marked(plot, lower, points, scale, self.subject.selected)
+        return replace(upper, beneath=lower), [*said, sentence] if sentence else said
 
     def _marked(
         self, upper: Plot, lower: Plot, points: Points, scale: AxisScale, fit: NamedFit
@@ -72,23 +67,16 @@ class Overlay:
         name = self.check.name if self.check else None
         if name is Checked.CONSTANT:
             mean = fit.predictor.undone(cell_means(fit.model, np.zeros(fit.model.sample.n, np.intp)))
-            line = replace(
-                across(upper.x, scale.positions(mean).item(), Ink.TEXT), dash=Dash.LONG, name="Constant"
-            )
+            level = across(upper.x, scale.positions(mean).item(), Ink.TEXT)
+            line = replace(level, dash=Dash.LONG, name="Constant")
             return replace(upper, curves=(*upper.curves, line)), lower, "The level line is the constant."
         if name is Checked.REPLICATES and (cells := self._replicates(points)) is not None:
-            means = [
-                np.bincount(cells, each) / np.bincount(cells)
-                for each in (points.x, points.y, points.residuals)
-            ]
-            return *_ringed(
-                upper, lower, means, Symbol.DIAMOND
-            ), "Each diamond is the mean of some replicates."
+            means = [np.bincount(cells, each) / np.bincount(cells) for each in points.coordinates]
+            upper, lower = _ringed(upper, lower, means, Symbol.DIAMOND)
+            return upper, lower, "Each diamond is the mean of some replicates."
         if self.check and (rows := [row for finding in self.check.findings for row in finding.rows]):
             own = points.only(np.isin(points.rows, rows))
-            return *_ringed(
-                upper, lower, [own.x, own.y, own.residuals], Symbol.CIRCLE
-            ), "A ring marks a row that decides."
+            return *_ringed(upper, lower, own.coordinates, Symbol.CIRCLE), "A ring marks a row that decides."
         if name is Checked.SPREAD and (envelope := tuple(self._envelope(points, fit))):
             sentence = "Beneath, the dashed lines lie 2 standard deviations from the fit."
             return upper, replace(lower, curves=(*lower.curves, *envelope)), sentence
@@ -97,9 +85,7 @@ class Overlay:
         is_in_row_order = self.errors.kind is ErrorKind.RUNS
         order = np.lexsort([points.rows if is_in_row_order else points.x, groups])
         breaks = np.flatnonzero(np.diff(groups[order])) + 1
-        x, y, residuals = (
-            np.insert(each[order], breaks, np.nan).tolist() for each in (points.x, points.y, points.residuals)
-        )
+        x, y, residuals = (np.insert(each[order], breaks, np.nan).tolist() for each in points.coordinates)
         whose = f" of one {self.errors.subject}" if self.errors.columns else ""
         return (
             replace(upper, threads=(Curve(x, y, Ink.RULE, width=1),)),
@@ -122,9 +108,8 @@ class Overlay:
             return
         residuals, order = fit.model.residuals(), np.argsort(points.x)
         covariance, rss = best_for_residuals(pattern, residuals)
-        spread = np.sqrt(rss / len(residuals)) * np.exp(
-            covariance.theta * pattern.z[self._places(points.rows)]
-        )
+        z = pattern.z[self._places(points.rows)]
+        spread = np.sqrt(rss / len(residuals)) * np.exp(covariance.theta * z)
         for side in (-2, 2):
             yield Curve(points.x[order].tolist(), (side * spread[order]).tolist(), Ink.TEXT, Dash.DASHED, 1)
 
@@ -137,10 +122,8 @@ def with_marks(
     for reader, value, finds_x, (x_label, y_label) in marks:
         cells = ImaginedCells(np.array([value.row]), reader.x, np.array([value.x]))
         with np.errstate(all="ignore"):
-            x, y = (
-                x_scale.positions(np.array(value.x)).item(),
-                y_scale.positions(fit.predictor.predict(cells)).item(),
-            )
+            x = x_scale.positions(np.array(value.x)).item()
+            y = y_scale.positions(fit.predictor.predict(cells)).item()
             band = np.concatenate(fit.predictor.undone_band(reader.band(cells)))
         if not (left <= x <= plot.x.high and bottom <= y <= plot.y.high):
             continue
@@ -149,9 +132,8 @@ def with_marks(
             ends = x_scale.within(np.array([value.low, value.high]), plot.x).tolist()
             lines.append(Curve(ends, (bottom, bottom), Ink.ACCENT, width=_BAR_WIDTH))
         elif not np.isnan(value.low):
-            lines.append(
-                Curve((left, left), y_scale.within(band, plot.y).tolist(), Ink.ACCENT, width=_BAR_WIDTH)
-            )
+            ends = y_scale.within(band, plot.y).tolist()
+            lines.append(Curve((left, left), ends, Ink.ACCENT, width=_BAR_WIDTH))
         labels = [
             label_at(x_label, Ink.ACCENT, x, bottom, [(1, 1), (-1, 1)]),
             label_at(y_label, Ink.ACCENT, left, y, [(1, 1), (1, -1)]),

@@ -41,14 +41,12 @@ class AxisScale:
     def within(self, values: Floats, axis: Axis) -> Floats:
         """Positions on the axis. What a logarithmic one has no place for lies below all that it shows."""
         floor = axis.low if axis.gap is None else axis.gap
-        return np.where(
-            values == np.inf,
-            axis.high,
-            np.clip(np.nan_to_num(self.positions(values), nan=floor), floor, axis.high),
-        )
+        positions = np.clip(np.nan_to_num(self.positions(values), nan=floor), floor, axis.high)
+        return np.where(values == np.inf, axis.high, positions)
 
-    def axis(self, label: str, low: float, high: float, ticks: int) -> Axis:
-        """An axis that holds the positions from `low` to `high`."""
+    def axis(self, label: str, positions: Floats, ticks: int) -> Axis:
+        """An axis that holds the positions."""
+        low, high = float(positions.min()), float(positions.max())
         padded = axis_around(label, (low, high), _MARGIN, ticks)
         if self.is_dates:
             return date_axis(label, padded.low, padded.high)

@@ -10,6 +10,7 @@ from core.text.phrases import clipped, counted, listed, short_name
 
 NEW_READING = "The shading is the 95% band for one new reading."
 PROPORTIONS = "Each large point is the proportion in some neighboring rows."
+_READ_OFF = "Dashed guides lead to the values read off, and bars on the axis show their intervals."
 
 
 def across_name(subject: Subject) -> str:
@@ -46,9 +47,7 @@ def description(subject: Subject, drawn: Sequence[NamedFit], has_band: bool, has
         middle = "median" if is_undone else "mean"
         sentences.append(f"Shading shows the 95% confidence band for the {middle} of {selected.name}.")
     if has_marks:
-        sentences.append(
-            "Dashed guides lead to the values read off, and bars on the axis show their intervals."
-        )
+        sentences.append(_READ_OFF)
     if selected:
         scale = f", on the scale of {selected.model.specification.response.name}" if is_undone else ""
         sentences.append(f"The residuals of {selected.name} are beneath{scale}.")
