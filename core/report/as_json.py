@@ -13,7 +13,7 @@ from core.base.findings import Finding
 from core.comparison.checks.check import Check
 from core.comparison.difference import BicDifference
 from core.comparison.evaluation import Evaluation
-from core.comparison.significance import NoTest, PairTest, significance
+from core.comparison.significance import PairTest, significance
 from core.comparison.true_gain import why_not_repeatable
 from core.comparison.what_if import WhatIf
 from core.criteria import needs
@@ -42,10 +42,8 @@ def comparison_json(
 ) -> str:
     """What `compare --json` prints. Every model has every key."""
     fits, ranking = {fit.id: fit for fit in evaluation.fits}, evaluation.ranking
-    models, names = (
-        [],
-        {candidate.id: candidate.label_for_scripts for candidate in evaluation.sheet.candidates},
-    )
+    names = {candidate.id: candidate.label_for_scripts for candidate in evaluation.sheet.candidates}
+    models = []
     for candidate in evaluation.sheet.candidates:
         model: Fields = {"name": names[candidate.id], **dict.fromkeys(_MODEL_KEYS)}
         if fit := fits.get(candidate.id):
@@ -67,12 +65,7 @@ def comparison_json(
             "rows_dropped": evaluation.data.rows_dropped if evaluation.data else 0,
             "models": models,
             "best": [names[fit.id] for fit in evaluation.fits if ranking and fit in ranking.best],
-            "pair": evaluation.pair
-            and _pair(
-                evaluation.pair,
-                significance(evaluation.pair, evaluation.data, evaluation.sheet.stated_kind),
-                names,
-            ),
+            "pair": evaluation.pair and _pair(evaluation.pair, evaluation, names),
             **repeats,
             "verdict": f"{evaluation.verdict.headline}. {evaluation.verdict.detail}",
             "strength": evaluation.verdict.strength,
@@ -159,14 +152,12 @@ def _table_figures(table: CriteriaTable, fit: Fit, is_ranked: bool) -> Fields:
 
 
 def _test(test: PairTest) -> Fields:
-    return {
-        "statistic": test.statistic if math.isfinite(test.statistic) else None,
-        "p": test.p,
-        "df": test.df,
-    }
+    statistic = test.statistic if math.isfinite(test.statistic) else None
+    return {"statistic": statistic, "p": test.p, "df": test.df}
 
 
-def _pair(pair: BicDifference, test: PairTest | NoTest, names: dict[int, str]) -> Fields:
+def _pair(pair: BicDifference, evaluation: Evaluation, names: dict[int, str]) -> Fields:
+    test = significance(pair, evaluation.data, evaluation.sheet.stated_kind)
     return {
         "simpler": names[pair.simpler.id],
         "complex": names[pair.larger.id],
@@ -205,9 +196,5 @@ def _repeats(pair: BicDifference | None, gain: Decimal) -> Fields | None:
         return None
     from core.comparison.repeated_studies import Repeats
 
-    repeats = Repeats(pair, gain)
-    return {
-        "bic": float(repeats.bic(pair.n)),
-        "aic": float(repeats.aic(pair.n)),
-        "n_needed": repeats.n_needed,
-    }
+    repeats, n = Repeats(pair, gain), pair.n
+    return {"bic": float(repeats.bic(n)), "aic": float(repeats.aic(n)), "n_needed": repeats.n_needed}

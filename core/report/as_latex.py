@@ -23,6 +23,8 @@ _PREAMBLE = r"""\documentclass[10pt]{article}
 % Starts a new page unless this one has room for #1 more lines.
 \newcommand{\needlines}[1]{\par\ifdim\dimexpr\pagegoal-\pagetotal<#1\baselineskip\newpage\fi}"""
 _POINTS_PER_PIXEL = 0.75
+_UNITS = f"x={_POINTS_PER_PIXEL}pt,y=-{_POINTS_PER_PIXEL}pt"
+_PICTURE = rf"\begin{{tikzpicture}}[{_UNITS},font=\sffamily\fontsize{{8}}{{9}}\selectfont,inner sep=0]"
 _CHARACTERS_PER_LINE = 105
 _LONGEST_UNBROKEN = 15  # Rows of a table.
 _ANCHORS = {"start": ",anchor=west", "middle": "", "end": ",anchor=east"}
@@ -76,24 +78,13 @@ _SHIFTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 def as_latex(report: Report) -> str:
     """The report as a whole document."""
     title = rf"{{\Large\bfseries {_escaped(report.title)}}}"
-    body = "\n\n".join([title, *(_placed(block, keeps_next) for block, keeps_next in report.for_pages())])
+    blocks = (_block(block) + (r"\par\nopagebreak" if keeps else "") for block, keeps in report.for_pages())
+    body = "\n\n".join([title, *blocks])
     colors = (rf"\definecolor{{{ink.name}}}{{HTML}}{{{ink.on_paper[1:].upper()}}}" for ink in Ink)
     foot = rf"\footnotesize\color{{MUTED}}{report.made_on}\hfil Page \thepage"
-    return "\n".join(
-        [
-            _PREAMBLE,
-            *colors,
-            *_fallbacks(body),
-            rf"\makeatletter\renewcommand{{\@oddfoot}}{{{{{foot}}}}}\makeatother",
-            r"\begin{document}\small",
-            body,
-            "\\end{document}\n",
-        ]
-    )
-
-
-def _placed(block: PageBlock, keeps_next: bool) -> str:
-    return _block(block) + (r"\par\nopagebreak" if keeps_next else "")
+    footer = rf"\makeatletter\renewcommand{{\@oddfoot}}{{{{{foot}}}}}\makeatother"
+    preamble = [_PREAMBLE, *colors, *_fallbacks(body), footer]
+    return "\n".join([*preamble, r"\begin{document}\small", body, "\\end{document}\n"])
 
 
 def _inline(text: Text) -> str:
@@ -116,11 +107,7 @@ def _block(block: PageBlock) -> str:
         case Equations(lines):
             return "\\\\\n".join(rf"\hspace*{{1.5em}}{_inline(line)}" for line in lines)
         case Figure(plot, width, height, caption):
-            unit = f"x={_POINTS_PER_PIXEL}pt,y=-{_POINTS_PER_PIXEL}pt"
-            opening = (
-                rf"\begin{{tikzpicture}}[{unit},font=\sffamily\fontsize{{8}}{{9}}\selectfont,inner sep=0]"
-            )
-            picture = "\n".join([opening, *map(_shape, draw(plot, width, height)), r"\end{tikzpicture}"])
+            picture = "\n".join([_PICTURE, *map(_shape, draw(plot, width, height)), r"\end{tikzpicture}"])
             if not caption:
                 return picture
             return picture + "\\par\\nopagebreak\n" + _block(Paragraph(caption, small=True))
@@ -165,6 +152,9 @@ def _shape(shape: Shape) -> str:
     def at(point: Pixel) -> str:
         return "({:.1f},{:.1f})".format(*point)
 
+    def path(points: list[Pixel]) -> str:
+        return " -- ".join(map(at, points))
+
     def paint(hollow: bool) -> str:
         return f"draw={ink},fill=PAPER" if hollow else f"fill={ink}"
 
@@ -177,13 +167,11 @@ def _shape(shape: Shape) -> str:
             steps = zip(cycle(("on", "off")), dash.value)
             gaps = " ".join(f"{pen_state} {size * width:.1f}pt" for pen_state, size in steps)
             pen = f"{ink},line width={width:.2f}pt" + (f",dash pattern={gaps}" if gaps else "")
-            return rf"\draw[{pen}] {' -- '.join(map(at, points))};"
+            return rf"\draw[{pen}] {path(points)};"
         case Disc(center, radius, _, hollow):
             return rf"\path[{paint(hollow)}] {at(center)} circle[radius={radius * _POINTS_PER_PIXEL:.1f}pt];"
         case Area(points, _, hollow, opacity):
-            return (
-                rf"\path[{paint(hollow)},fill opacity={opacity:g}] {' -- '.join(map(at, points))} -- cycle;"
-            )
+            return rf"\path[{paint(hollow)},fill opacity={opacity:g}] {path(points)} -- cycle;"
         case Words(text, point, _, anchor, upward):
             options = ink + _ANCHORS[anchor]
             if upward:

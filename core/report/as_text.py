@@ -1,11 +1,11 @@
 """A report as plain text, for a terminal."""
 
-from textwrap import fill
+from textwrap import TextWrapper
 
 from core.report.blocks import Block, Equations, Heading, Paragraph, Report
 from core.text.grid import Amount, Cell, Grid
 
-_WIDTH = 100
+_WRAPPER = TextWrapper(width=100, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
 
 
 def as_text(report: Report) -> str:
@@ -19,9 +19,7 @@ def _lines(block: Block) -> list[str]:
         case Heading(text):
             return ["", text]
         case Paragraph(text):
-            return [
-                fill(str(text), _WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
-            ]
+            return [_WRAPPER.fill(str(text))]
         case Equations(lines):
             return [f"    {line}" for line in lines]
         case Grid():

@@ -2,14 +2,14 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import isfinite
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
-from xlsxwriter.format import Format  # type: ignore[import-untyped]
 
 from core.base.about import NAME
 from core.base.progress import check_cancel
-from core.report.blocks import Block, Equations, Heading, Paragraph, Sheet
+from core.report.blocks import Block, Equations, Heading, Paragraph, Sheet, SheetCell
 from core.text.grid import Amount, Cell, Grid
 
 _NARROWEST, _WIDEST = 9, 50  # Characters in a column.
@@ -38,7 +38,10 @@ class _Page:
     def __init__(self, workbook: Workbook, name: str) -> None:
         self._workbook, self._sheet = workbook, workbook.add_worksheet(name)
         self._row = 0
-        self._number_looks: dict[tuple[bool, str], Format] = {}  # A new one for each cell is slow.
+        # A new format for each cell is slow.
+        self._number_look = cache(
+            lambda bold, digits: workbook.add_format({"bold": bold, "num_format": digits})
+        )
 
     def add(self, block: Block) -> None:
         match block:
@@ -57,18 +60,12 @@ class _Page:
                     self._add_row(row)
 
     def fill(self, sheet: Sheet) -> None:
-        """A number that is open or was not found leaves its cell empty."""
         if sheet.header:
             self._add_row(sheet.header, bold=True)
             self._sheet.freeze_panes(1, 0)
-        for number, row in enumerate(sheet.rows, self._row):
+        for row in sheet.rows:
             check_cancel()
-            self._row = number
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    self._write_text(column, cell, bold=False)
-                elif cell is not None and isfinite(cell):
-                    self._sheet.write_number(number, column, float(cell))
+            self._add_row(row)
         for column, cells in enumerate(zip(sheet.header, *sheet.rows[:_ROWS_MEASURED], strict=False)):
             longest = max(len(cell) if isinstance(cell, str) else _NARROWEST for cell in cells)
             self._sheet.set_column(column, column, min(longest + 3, _WIDEST))
@@ -83,19 +80,17 @@ class _Page:
         for column, width in widths.items():
             self._sheet.set_column(column, column, width)
 
-    def _add_row(self, cells: Sequence[Cell], bold: bool = False) -> None:
+    def _add_row(self, cells: Sequence[Cell | SheetCell], bold: bool = False) -> None:
+        """A number that is open or was not found leaves its cell empty."""
         for column, cell in enumerate(cells):
-            if isinstance(cell, Amount):
-                self._sheet.write_number(self._row, column, float(cell.value), self._look_of(cell))
-            else:
+            if isinstance(cell, str):
                 self._write_text(column, cell, bold)
+            elif isinstance(cell, Amount):
+                look = self._number_look(cell.best, _number_format(cell))
+                self._sheet.write_number(self._row, column, float(cell.value), look)
+            elif cell is not None and isfinite(cell):
+                self._sheet.write_number(self._row, column, float(cell))
         self._row += 1
-
-    def _look_of(self, amount: Amount) -> Format:
-        bold, digits = key = amount.best, _number_format(amount)
-        if key not in self._number_looks:
-            self._number_looks[key] = self._workbook.add_format({"bold": bold, "num_format": digits})
-        return self._number_looks[key]
 
     def _write_text(self, column: int, text: str, bold: bool) -> None:
         look = self._workbook.add_format({"bold": True}) if bold else None

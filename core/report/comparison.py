@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial, reduce
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -29,17 +29,16 @@ from core.report.fitted import (
     figure_section,
     parameters_section,
     read_off_section,
+    workbook_sheets,
 )
-from core.report.sheets import workbook_sheets
 from core.report.tables import candidates_grid, journal_caption, journal_grid, ranking_grid
 from core.text.digits import show
 from core.text.grid import Grid
 from core.text.phrases import counted, listed, short_name, uncapitalized
 from core.text.styled import Style, Text, joined, say, styled
-from core.worksheet.weighting import Weights
 
 _TITLE = "Model comparison by BIC"
-_COLUMNS_ACROSS = 6
+_CRITERIA_ACROSS = 5
 _PREFIXES = {Severity.BLOCKER: "Stopped: ", Severity.CAUTION: "Caution: ", Severity.NOTE: ""}
 _CONVENTION = "BIC = −2*ℓ* + *k* ln *n*, with natural logarithms; lower is better. {}{} Made with {} {}."
 _LEAST_SQUARES = (
@@ -59,7 +58,7 @@ _WITH_THETA = "*k* counts the coefficients, the error variance and *θ*. The fit
 def comparison_report(evaluation: Evaluation, appendix: Iterable[Block] = ()) -> Report:
     """For a terminal: the verdict, the ranking, the four steps and `appendix`. It draws nothing."""
     blocks = [*_verdict(evaluation), *_ranking(evaluation), *_working(evaluation), *_flip(evaluation)]
-    return _report(evaluation, "", [*blocks, _convention(evaluation), *appendix])
+    return Report(evaluation.sheet.title or _TITLE, (*blocks, _convention(evaluation), *appendix))
 
 
 def full_report(
@@ -74,11 +73,8 @@ def full_report(
     With no fits, `section` is all.
     """
     convention = _convention(evaluation)
-    names = [column.name for column in evaluation.table.columns] if evaluation.table else []
     if section and not evaluation.fits:
-        return _report(
-            evaluation, student, (_without_backquotes(each, names) for each in (*section, convention))
-        )
+        return _report_for_paper(evaluation, student, [*section, convention])
     featured = featured_fit(evaluation, figure)
     # The ranking and the parameters of fits to data have all that the table of candidates would.
     lists_candidates = featured is None or bool(evaluation.sheet.typed_candidates)
@@ -99,13 +95,11 @@ def full_report(
         if with_criteria and (table := tabulate(evaluation, evaluation.sheet.folds, True)):
             blocks += criteria_section(evaluation, table)
             blocks += assumptions_section(evaluation, featured) if featured else []
-    report = _report(
-        evaluation, student, (_without_backquotes(block, names) for block in (*blocks, *section))
-    )
+    report = _report_for_paper(evaluation, student, [*blocks, *section])
     return dataclasses.replace(report, sheets=partial(workbook_sheets, evaluation, figure))
 
 
-def criteria_section(evaluation: Evaluation, table: CriteriaTable) -> list[Block]:
+def criteria_section(evaluation: Evaluation, table: CriteriaTable) -> Iterator[Block]:
     """The table of other criteria, whether they agree, why any cell is empty, and the test for the pair."""
     grid = table.grid()
     reasons = dict.fromkeys(
@@ -114,19 +108,15 @@ def criteria_section(evaluation: Evaluation, table: CriteriaTable) -> list[Block
         for fit in table.fits
         if criterion.title in grid.header and (score := criterion.scores[fit.id]).value is None
     )
-    notes = joined(["Each criterion's pick is marked.", table.footnote, *reasons])
+    yield Heading("Other criteria")
+    yield Paragraph(styled(agreement(table)))
     # In two halves, which fit the width of a page.
-    every_row, middle = range(len(grid.rows)), min(_COLUMNS_ACROSS, len(grid.header))
-    halves = (range(1, middle), range(middle, len(grid.header)))
-    grids = [grid.part(every_row, [0, *half]) for half in halves if half]
-    test = significance_sentences(evaluation)
-    return [
-        Heading("Other criteria"),
-        Paragraph(styled(agreement(table))),
-        *grids,
-        Paragraph(notes, small=True),
-        *([Paragraph(test)] if test else []),
-    ]
+    others = range(1, len(grid.header))
+    for half in filter(None, (others[:_CRITERIA_ACROSS], others[_CRITERIA_ACROSS:])):
+        yield grid.part(range(len(grid.rows)), [0, *half])
+    yield Paragraph(joined(["Each criterion's pick is marked.", table.footnote, *reasons]), small=True)
+    if test := significance_sentences(evaluation):
+        yield Paragraph(test)
 
 
 def finding_paragraph(finding: Finding) -> Paragraph:
@@ -150,9 +140,11 @@ def _convention(evaluation: Evaluation) -> Paragraph:
     return Paragraph(say(_CONVENTION, say(" ".join(counting)), added, NAME, VERSION), small=True)
 
 
-def _report(evaluation: Evaluation, student: str, blocks: Iterable[Block]) -> Report:
+def _report_for_paper(evaluation: Evaluation, student: str, blocks: Iterable[Block]) -> Report:
+    columns = [column.name for column in evaluation.table.columns] if evaluation.table else []
+    plain = (_without_backquotes(block, columns) for block in blocks)
     name = [Paragraph(styled(student))] if student else []
-    return Report(evaluation.sheet.title or _TITLE, (*name, *blocks))
+    return Report(evaluation.sheet.title or _TITLE, (*name, *plain))
 
 
 def _verdict(evaluation: Evaluation) -> Iterator[Block]:
@@ -221,20 +213,17 @@ def _flip(evaluation: Evaluation) -> Iterator[Block]:
 
 
 def _sources(evaluation: Evaluation) -> Iterator[Block]:
-    if data := evaluation.sheet.data:
+    sheet = evaluation.sheet
+    if data := sheet.data:
         edits = data.corrections
+        is_shared = all(sheet.weights_of(each) == data.weights for each in sheet.data_candidates)
         done = [
             f"{counted(len(edits.cells), 'cell')} corrected" if edits.cells else "",
             f"{listed(text for _, text in edits.missing)} declared missing" if edits.missing else "",
             f"{listed(edits.stack.columns)} stacked as {edits.stack.name}" if edits.stack else "",
-            f"weights {data.weights.label}" if data.weights and _all_use(data.weights, evaluation) else "",
+            f"weights {data.weights.label}" if data.weights and is_shared else "",
         ]
         yield Paragraph(joined([f"Data: {'; '.join(filter(None, [data.name, *done]))}.", data.credit]), True)
-
-
-def _all_use(weights: Weights, evaluation: Evaluation) -> bool:
-    sheet = evaluation.sheet
-    return all(sheet.weights_of(candidate) == weights for candidate in sheet.data_candidates)
 
 
 def _in_brief(evaluation: Evaluation) -> Iterator[Finding]:
@@ -253,35 +242,28 @@ def _in_brief(evaluation: Evaluation) -> Iterator[Finding]:
         id = finding.beside[0][0]
         if pair and id not in pair and finding.code == Code.UNDETERMINED:
             finding = _SOME_UNDETERMINED
-        names.setdefault(replace(finding, beside=()), []).append(
-            short_name(evaluation.sheet.candidate(id).label)
-        )
+        name = short_name(evaluation.sheet.candidate(id).label)
+        names.setdefault(replace(finding, beside=()), []).append(name)
     for finding, own in names.items():
-        is_named = all(name in finding.problem for name in own)
-        yield (
-            finding
-            if is_named
-            else replace(finding, problem=f"For {listed(own, len(own))}: {finding.problem}")
-        )
+        if not all(name in finding.problem for name in own):
+            finding = replace(finding, problem=f"For {listed(own, len(own))}: {finding.problem}")
+        yield finding
 
 
 def _without_backquotes(block: Block, names: Sequence[str]) -> Block:
     """Only a formula that is to be typed needs them round these names, and nobody types from a report."""
 
     def plain(text: str) -> str:
-        return (
-            reduce(lambda text, name: text.replace(quote(name), name), names, text) if "`" in text else text
-        )
+        for name in names if "`" in text else ():
+            text = text.replace(quote(name), name)
+        return text
 
     match block:
-        case Paragraph(text, verbatim=False):
-            return dataclasses.replace(
-                block, text=Text(tuple((plain(words), style) for words, style in text.spans))
-            )
+        case Paragraph(text, small, verbatim=False):
+            return Paragraph(Text(tuple((plain(words), style) for words, style in text.spans)), small)
         case Grid(header, rows):
-            return Grid(
-                header, tuple(tuple(plain(c) if isinstance(c, str) else c for c in row) for row in rows)
-            )
+            cells = (tuple(plain(cell) if isinstance(cell, str) else cell for cell in row) for row in rows)
+            return Grid(header, tuple(cells))
     return block
 
 

@@ -33,9 +33,8 @@ def conclusion(evaluation: Evaluation) -> str:
     explained = footing.common_column(evaluation.fits) or response_in_words(pair.simpler.response)
     response = f" of {explained}" if explained else ""
     extras = listed(f"the {extra.name}" for extra in evaluation.fits[0].extra_parameters)
-    variance = (
-        f", with k counting {extras}" if extras and all(f.is_least_squares for f in evaluation.fits) else ""
-    )
+    counts_extras = extras and all(fit.is_least_squares for fit in evaluation.fits)
+    variance = f", with k counting {extras}" if counts_extras else ""
     how = "stated, not checked" if evaluation.comparability.is_stated else "checked from the data"
     data = evaluation.data
     left_out = data.table.rows - data.n if data else 0
@@ -86,8 +85,7 @@ def family_sentences(fits: Sequence[Fit]) -> list[str]:
     else:
         each = (f"{regression} for {listed(own, 4)}" for regression, own in names.items())
         sentences = [f"The regressions were {'; '.join(each)}. All were fitted by maximum likelihood."]
-    first = fits[0]
-    if (rows := first.rows) != first.n:
+    if (rows := fits[0].rows) != fits[0].n:
         sentences.append(f"Each trial in the {show(rows)} rows was counted as one observation.")
     return sentences
 

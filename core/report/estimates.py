@@ -67,20 +67,16 @@ class Estimate(NamedTuple):
         """Such as "241 to 382", or "above 241"."""
         if self.ends is None:
             return NumberText("—")
-        (low, high), is_open = self.shown_ends, tuple(map(isinf, self.ends))
-        if all(is_open):
-            return NumberText("no limits")
-        return NumberText(
-            f"below {high}" if is_open[0] else f"above {low}" if is_open[1] else f"{low} to {high}"
-        )
+        low, high = self.shown_ends
+        if isinf(self.ends[0]):
+            return NumberText("no limits" if isinf(self.ends[1]) else f"below {high}")
+        return NumberText(f"above {low}" if isinf(self.ends[1]) else f"{low} to {high}")
 
     def _rounded(self, number: float) -> Cell:
-        margins = (
-            abs(end - self.value) for end in self.ends or () if self.value is not None and isfinite(end)
-        )
-        unit, digits = (
-            (self.error, _ERROR_DIGITS) if self.error else (min(margins, default=0), _MARGIN_DIGITS)
-        )
+        unit, digits = self.error or 0.0, _ERROR_DIGITS
+        if not unit and self.ends and self.value is not None:
+            margins = (abs(end - self.value) for end in self.ends if isfinite(end))
+            unit, digits = min(margins, default=0), _MARGIN_DIGITS
         if not unit:
             return amount(number, _DIGITS_ALONE)
         return Amount(fixed(number, max(0, digits - 1 - significant(unit, digits).adjusted())))
@@ -95,12 +91,9 @@ class ParameterTables:
     def __init__(
         self, model: FittedModel, with_intervals: bool = True, letters: Mapping[str, str] = {}
     ) -> None:
-        self._coefficients = coefficients = [
-            c._replace(label=_lettered(c.label, letters)) for c in model.coefficients()
-        ]
-        intervals: Sequence[Interval | None] = (
-            model.intervals() if with_intervals else [None] * len(coefficients)
-        )
+        coefficients = [c._replace(label=_lettered(c.label, letters)) for c in model.coefficients()]
+        self._coefficients = coefficients
+        intervals = model.intervals() if with_intervals else [None for _ in coefficients]
         sources = {each.label for each in coefficients if each.derived}
         self._has_ratios = bool(sources and model.summary().glm_family)
         self.estimates = [
@@ -165,9 +158,8 @@ class ParameterTables:
         subjects: dict[str, dict[str, list[str]]] = {}
         lost = {(e.name, e.group) for e in self.estimates if e.ends and any(map(isnan, e.ends))}
         for each in self._coefficients:
-            for remark in filter(
-                None, [each.remark, _END_NOT_FOUND if (each.label, each.group) in lost else ""]
-            ):
+            about_ends = _END_NOT_FOUND if (each.label, each.group) in lost else ""
+            for remark in filter(None, [each.remark, about_ends]):
                 subjects.setdefault(remark, {}).setdefault(each.label, []).append(each.group)
         said = []
         for remark, groups_of in subjects.items():
@@ -192,20 +184,15 @@ def _estimates(coefficient: Coefficient, interval: Interval | None, names_source
     """The parameter, and then what is derived from it."""
     import numpy as np  # A report of typed figures never comes here.
 
-    name, value, error = (
-        coefficient.label,
-        coefficient.estimate,
-        coefficient.standard_error,
-    )
+    name, value, error = coefficient.label, coefficient.estimate, coefficient.standard_error
+    bounds = coefficient.lower, coefficient.upper
     ends = None
     if interval and (error is not None or interval != (None, None)):
         ends = -inf if interval.low is None else interval.low, inf if interval.high is None else interval.high
-    yield Estimate(name, value, error, ends, coefficient.group, (coefficient.lower, coefficient.upper))
+    yield Estimate(name, value, error, ends, coefficient.group, bounds)
     if derived := coefficient.derived:
         # An open end runs toward the parameter's bound.
-        given = np.clip(
-            [nan if value is None else value, *(ends or (nan, nan))], coefficient.lower, coefficient.upper
-        )
+        given = np.clip([nan if value is None else value, *(ends or (nan, nan))], *bounds)
         with np.errstate(all="ignore"):
             middle, *own = derived.of(given).tolist()
         low, high = own if derived.rises else reversed(own)
@@ -235,10 +222,8 @@ def fitted_equations(model: FittedModel, table: Table, letters: Mapping[str, str
     """By group, for reading: with few digits, and with the letters in place of long column names."""
     from core.formula.editing import with_letters  # Loads numpy.
 
-    return {
-        e.group: without_backquotes(with_letters(e.text, table, letters))
-        for e in model.equations(_DIGITS_ALONE)
-    }
+    equations = model.equations(_DIGITS_ALONE)
+    return {each.group: without_backquotes(with_letters(each.text, table, letters)) for each in equations}
 
 
 def letters_explained(letters: Mapping[str, str]) -> str:
@@ -313,38 +298,33 @@ class ValuesRead(NamedTuple):
 
     def grid(self, in_full: bool = False, longest_heading: float = inf) -> Grid:
         """An empty column is left out. `in_full` gives each number and remark a cell of its own."""
-        rows = []
-        for value in self.values:
-            estimate, given = self.estimate(value), value.y if self.finds_x else value.x
-            figures: list[Cell] = ["—", *(["", "", value.remark] if in_full else [value.remark])]
-            if estimate and in_full:
-                figures = [estimate.shown, *estimate.shown_ends, value.remark]
-            elif estimate:
-                figures = [
-                    estimate.shown,
-                    f"{estimate.interval}. {value.remark}" if value.remark else estimate.interval,
-                ]
-            asked = value.wanted.text if isnan(given) else Amount(significant(given, 15).normalize() + 0)
-            rows.append((value.wanted.name, value.group, asked, *figures))
-        group = ", ".join(column.name for column in self.reader.factors)
-        letters = ("Group", *("yx" if self.finds_x else "xy"))
-        named = (
-            n if len(n) <= longest_heading else letter
-            for n, letter in zip((group, *self.names), letters, strict=True)
-        )
+        names = ", ".join(column.name for column in self.reader.factors), *self.names
+        letters = "Group", *("yx" if self.finds_x else "xy")
+        named = (n if len(n) <= longest_heading else letter for n, letter in zip(names, letters, strict=True))
         header = ("Name", *named, *(["95% low", "95% high", "Remark"] if in_full else ["95% interval"]))
+        rows = tuple((*self._question(value), *self._answer(value, in_full)) for value in self.values)
         filled = [place for place in range(len(header)) if any(row[place] != "" for row in rows)]
-        return Grid(header, tuple(rows)).part(range(len(rows)), filled)
+        return Grid(header, rows).part(range(len(rows)), filled)
+
+    def _question(self, value: ValueRead) -> list[Cell]:
+        given = value.y if self.finds_x else value.x
+        asked = value.wanted.text if isnan(given) else Amount(significant(given, 15).normalize() + 0)
+        return [value.wanted.name, value.group, asked]
+
+    def _answer(self, value: ValueRead, in_full: bool) -> list[Cell]:
+        found, remark = self.estimate(value), value.remark
+        if found is None:
+            return ["—", "", "", remark] if in_full else ["—", remark]
+        if in_full:
+            return [found.shown, *found.shown_ends, remark]
+        return [found.shown, f"{found.interval}. {remark}" if remark else found.interval]
 
     @property
     def note(self) -> str:
         """What the intervals are."""
-        why = self.reader.why_of_mean
-        said = [
-            f"Each interval is for the fitted mean, and not for one new reading, because {why}."
-            if why
-            else "Each interval is for one new reading."
-        ]
+        said = ["Each interval is for one new reading."]
+        if why := self.reader.why_of_mean:
+            said = [f"Each interval is for the fitted mean, and not for one new reading, because {why}."]
         if self.finds_x and any(isinf(value.low) or isinf(value.high) for value in self.values):
             said.append("An end that lies beyond the data is left open.")
         if self.finds_x and self.reader.is_share and any(value.y == 0.5 for value in self.values):

@@ -1,6 +1,6 @@
 """A subset search in words, in tables and as a report. The window shares the words and the tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from core.criteria.catalogue import SEARCH_CRITERIA, SearchCriterion, criteria_in
@@ -38,7 +38,7 @@ def search_headline(result: SearchResult, in_full: bool = False) -> str:
     else:
         shortened = (listed(best.terms, most) for most in range(_HEADING_TERMS, 2, -1))
         terms = next((text for text in shortened if len(text) <= _HEADING_LENGTH), listed(best.terms, 2))
-    terms = terms or "no predictor"
+    terms = terms or _NO_TERMS
     if result.cancelled:
         return f"Stopped early. Lowest BIC so far (not exact): {terms}"
     lowest = "Lowest BIC" if result.exact else "Lowest BIC found (not exact)"
@@ -100,25 +100,26 @@ def search_section(result: SearchResult, sheet: Worksheet) -> list[Block]:
         f"kept in every subset: {', '.join(settings.keep)}" if settings.keep else "",
         f"largest size {settings.max_size}" if settings.max_size is not None else "",
     ]
-    blocks: list[Block] = [
+    plots = subset_plots(result).values()
+    return [
         Heading(_TITLE),
         Paragraph(styled(f"{'; '.join(filter(None, searched))}."), small=True),
         Paragraph(styled(search_headline(result, in_full=True), Style.BOLD)),
         *_found(result),
+        *(Figure(plot, height=190, caption=styled(plot.description)) for plot in plots),
     ]
-    for plot in subset_plots(result).values():
-        blocks.append(Figure(plot, height=190, caption=styled(plot.description)))
-    return blocks
 
 
-def _found(result: SearchResult) -> list[Block]:
-    blocks: list[Block] = []
+def _found(result: SearchResult) -> Iterator[Block]:
     if result.best:
-        picks = [picks_grid(result)] if result.by_size else []
-        blocks += [Paragraph(styled(search_detail(result))), subsets_grid(result), *picks]
+        yield Paragraph(styled(search_detail(result)))
+        yield subsets_grid(result)
+        if result.by_size:
+            yield picks_grid(result)
     if len(result.top) > 1:
-        blocks += [Paragraph(styled(top_caption(result))), top_grid(result)]
-    return [*blocks, *map(finding_paragraph, search_findings(result))]
+        yield Paragraph(styled(top_caption(result)))
+        yield top_grid(result)
+    yield from map(finding_paragraph, search_findings(result))
 
 
 def subsets_grid(result: SearchResult, longest: int | None = None) -> Grid:
@@ -143,13 +144,8 @@ def top_grid(result: SearchResult, longest: int | None = None) -> Grid:
     best, rows = result.top[0], []
     for rank, (subset, weight) in enumerate(zip(result.top, result.top_weights, strict=True), 1):
         terms = _terms(best) if subset is best else _shortened(subset, best, "rank 1", longest)
-        figures = (
-            amount(subset.size),
-            amount(subset.bic),
-            amount(max(subset.bic - best.bic, 0.0)),
-            weight_cell(weight),
-        )
-        rows.append((amount(rank), *figures, terms))
+        figures = rank, subset.size, subset.bic, max(subset.bic - best.bic, 0.0)
+        rows.append((*map(amount, figures), weight_cell(weight), terms))
     return Grid(("Rank", "Size", "BIC", "Above the lowest", "Weight", "Terms"), tuple(rows))
 
 

@@ -47,11 +47,8 @@ def _typed_row(candidate: TypedCandidate, fit: Fit | None) -> tuple[Cell, ...]:
 
 
 def _data_row(candidate: DataCandidate, fit: Fit | None) -> tuple[Cell, ...]:
-    source = (
-        "Fitted to the data"
-        if candidate.label == without_backquotes(candidate.formula)
-        else without_backquotes(candidate.formula)
-    )
+    formula = without_backquotes(candidate.formula)
+    source = "Fitted to the data" if candidate.label == formula else formula
     if fit and fit.glm_family:
         source += f", {fit.glm_family.label}"
     if candidate.weights is not WeightsRule.WORKSHEET:
@@ -63,28 +60,16 @@ def _data_row(candidate: DataCandidate, fit: Fit | None) -> tuple[Cell, ...]:
 
 
 def _figures(fit: Fit) -> tuple[Cell, ...]:
-    count = fit.known_k if fit.p is None else fit.p
-    return (
-        fit.response,
-        amount(fit.known_n),
-        amount(count),
-        MEASURE_SYMBOLS[fit.measure],
-        Amount(fit.figure(8)),
-    )
+    count, symbol = fit.known_k if fit.p is None else fit.p, MEASURE_SYMBOLS[fit.measure]
+    return fit.response, amount(fit.known_n), amount(count), symbol, Amount(fit.figure(8))
 
 
 def ranking_grid(ranking: Ranking) -> Grid:
-    rows = tuple(
-        (
-            amount(ranking.place(fit)),
-            fit.name,
-            amount(fit.known_k),
-            amount(fit.bic),
-            amount(ranking.delta[fit.id]),
-        )
-        for fit in ranking.order
-    )
-    return Grid(("Rank", "Candidate", "k", "BIC", "Above the lowest"), rows)
+    rows = []
+    for fit in ranking.order:
+        figures = fit.known_k, fit.bic, ranking.delta[fit.id]
+        rows.append((amount(ranking.place(fit)), fit.name, *map(amount, figures)))
+    return Grid(("Rank", "Candidate", "k", "BIC", "Above the lowest"), tuple(rows))
 
 
 def coefficients_grid(model: FittedModel) -> Grid:
@@ -111,45 +96,44 @@ def table_grid(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Gri
     return Grid(tuple(c.name for c in chosen), tuple(tuple(cell(c, row) for c in chosen) for row in rows))
 
 
+def log_likelihood(fit: Fit) -> Decimal | None:
+    return None if fit.deviance is None else fit.deviance / -2
+
+
+def bic_weights(evaluation: Evaluation) -> dict[int, float | None]:
+    """By candidate. Empty if only the BICs are known."""
+    table = tabulate(evaluation)
+    scores = next(each.scores for each in table.criteria if each.key == "bic_weight") if table else {}
+    return {id: score.value for id, score in scores.items()}
+
+
 def journal_grid(evaluation: Evaluation) -> Grid:
     """The ranked candidates, lowest BIC first. A column that no candidate can fill is left out."""
-    ranking, table = evaluation.ranking, tabulate(evaluation)
+    ranking, weights, letters = evaluation.ranking, bic_weights(evaluation), _letters(evaluation)
     assert ranking
-    if table is None:  # Only the BICs are known.
+    if not weights:
         return ranking_grid(ranking)
-    letters = _letters(evaluation)
-    weights = next(column.scores for column in table.criteria if column.key == "bic_weight")
-    rows = tuple(
-        (
-            fit.name,
-            _formula(fit, evaluation, letters),
-            amount(fit.k),
-            amount(None if fit.deviance is None else fit.deviance / -2),
-            amount(fit.bic),
-            amount(ranking.delta[fit.id]),
-            weight_cell(weights[fit.id].value),
-        )
-        for fit in ranking.order
-    )
+    rows = []
+    for fit in ranking.order:
+        figures = map(amount, (fit.k, log_likelihood(fit), fit.bic, ranking.delta[fit.id]))
+        rows.append((fit.name, _formula(fit, evaluation, letters), *figures, weight_cell(weights[fit.id])))
     # Candidates that go by their formulas need them only once.
     has_formulas = any(row[1] not in (row[0], "—") for row in rows) and not _one_curve(evaluation)
     filled = [place for place in range(2, len(_HEADER)) if any(row[place] != "—" for row in rows)]
-    return Grid(_HEADER, rows).part(range(len(rows)), [0, *([1] if has_formulas else []), *filled])
+    return Grid(_HEADER, tuple(rows)).part(range(len(rows)), [0, *([1] if has_formulas else []), *filled])
 
 
 def journal_caption(evaluation: Evaluation) -> Text:
     if evaluation.needs:
         return say("The candidates in order of BIC. *k* counts the estimated parameters.")
-    column = common_column(evaluation.fits)
+    column, curve = common_column(evaluation.fits), _one_curve(evaluation)
     letters = letters_explained(_letters(evaluation))
     return say(
         "The candidates in order of BIC, on {} observations. *k* counts the estimated parameters, ΔBIC is "
         "the BIC above the lowest, and the weight is exp(−ΔBIC / 2) as a share of its total.{}{}{}",
         show(evaluation.fits[0].n),
         f" All are on the scale of {column}." if column else "",
-        f" Each is {curve}, with the groups that its name gives."
-        if (curve := _one_curve(evaluation))
-        else "",
+        f" Each is {curve}, with the groups that its name gives." if curve else "",
         f" {letters}" if letters else "",
     )
 
