@@ -51,24 +51,17 @@ DATA_KINDS: dict[CandidateSource, tuple[type[FormulaCandidate | CurveCandidate],
 _KEYS = ("name", *_TYPED_KEYS, *DATA_KINDS, "family", "weights")
 
 
-def _read_model(text: str, columns: Collection[str] = ()) -> Candidate:
+def _read_model(text: str, columns: Collection[str]) -> Candidate:
     """Reads the text of --model, such as `name=Line n=20 p=2 rss=100` or `name=Line formula='y ~ x'`."""
-    fields = _fields(text)
+    option = f"--model {quoted(text)}"
+    fields = _fields(text, option)
     if fields.keys() & DATA_KINDS.keys():
-        candidate = _fitted_model(text, fields)
-        if "weights" not in fields:
-            return candidate
-        is_none = fields["weights"].lower() == "none" and fields["weights"] not in columns
-        return candidate.with_field(
-            "weights", WeightsRule.NONE if is_none else _read_weights(fields["weights"], columns)
-        )
+        return _fitted_model(option, fields, columns)
     if "weights" in fields:
-        raise InputError(
-            f"--model {quoted(text)} gives weights, which only a fit to data has. Leave them out."
-        )
+        raise InputError(f"{option} gives weights, which only a fit to data has. Leave them out.")
     if "family" in fields:
-        raise InputError(f"--model {quoted(text)} gives a family, which only a formula has. Leave it out.")
-    return _typed_model(text, fields)
+        raise InputError(f"{option} gives a family, which only a formula has. Leave it out.")
+    return _typed_model(option, fields)
 
 
 def _read_weights(text: str, columns: Collection[str]) -> Weights:
@@ -91,59 +84,53 @@ def _read_fitted(kind: CandidateSource, text: str, name: str = "") -> FormulaCan
     return record(0, name, text)
 
 
-def _fields(text: str) -> dict[str, str]:
+def _fields(text: str, option: str) -> dict[str, str]:
     fields: dict[str, str] = {}
     position = 0
     while position < len(text):
         match = _PAIR.match(text, position)
         if match is None:
-            raise InputError(
-                f"In --model, {quoted(text[position:])} is not key=value. Quote a value with spaces."
-            )
+            rest = quoted(text[position:])
+            raise InputError(f"In --model, {rest} is not key=value. Quote a value with spaces.")
         key, value = match[1].lower(), match[2]
         if key not in _KEYS:
             raise InputError(f"--model has no key {quoted(key)}. Its keys are {listed(_KEYS, len(_KEYS))}.")
         if key in fields:
-            raise InputError(f"--model {quoted(text)} gives {key} twice.")
+            raise InputError(f"{option} gives {key} twice.")
         fields[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] in "\"'" else value
         position = match.end()
     return fields
 
 
-def _fitted_model(text: str, fields: dict[str, str]) -> Candidate:
+def _fitted_model(option: str, fields: dict[str, str], columns: Collection[str]) -> Candidate:
     kind, *others = (key for key in (*DATA_KINDS, *_TYPED_KEYS) if key in fields)
     if others:
-        raise InputError(
-            f"--model {quoted(text)} gives a {kind}, which is fitted to the data. Leave out {listed(others)}."
-        )
+        raise InputError(f"{option} gives a {kind}, which is fitted to the data. Leave out {listed(others)}.")
     candidate = _read_fitted(CandidateSource(kind), fields[kind], fields.get("name", ""))
-    return _with_family(candidate, fields["family"]) if "family" in fields else candidate
+    if (name := fields.get("family")) is not None:
+        if (family := family_named(name.lower())) is None:
+            raise InputError(f"There is no family {quoted(name)}. Choose {listed(Family, last='or')}.")
+        if candidate.has_family_choice:
+            candidate = candidate.with_field("family", family)
+        elif not family.is_least_squares:
+            raise InputError(f"A curve is always Gaussian. For a {family.label} fit, give a formula.")
+    if (weights := fields.get("weights")) is None:
+        return candidate
+    is_none = weights.lower() == "none" and weights not in columns
+    return candidate.with_field("weights", WeightsRule.NONE if is_none else _read_weights(weights, columns))
 
 
-def _with_family(
-    candidate: FormulaCandidate | CurveCandidate, name: str
-) -> FormulaCandidate | CurveCandidate:
-    if (family := family_named(name.lower())) is None:
-        raise InputError(f"There is no family {quoted(name)}. Choose {listed(Family, last='or')}.")
-    if candidate.has_family_choice:
-        return candidate.with_field("family", family)
-    if not family.is_least_squares:
-        raise InputError(f"A curve is always Gaussian. For a {family.label} fit, give a formula.")
-    return candidate
-
-
-def _typed_model(text: str, fields: dict[str, str]) -> TypedCandidate:
+def _typed_model(option: str, fields: dict[str, str]) -> TypedCandidate:
     measures = [measure for measure in Measure if measure in fields]
     if len(measures) != 1:
         given = f"gives {listed(measures)}" if measures else "gives no fit"
         choices = listed([*Measure, *DATA_KINDS], most=len(_KEYS), last="or")
-        raise InputError(f"--model {quoted(text)} {given}. Give one of {choices}.")
+        raise InputError(f"{option} {given}. Give one of {choices}.")
     measure = measures[0]
-    wanted, other = ("k", "p") if measure.is_likelihood else ("p", "k")
+    wanted, other, meaning = "p", "k", "the coefficients, with the intercept"
+    if measure.is_likelihood:
+        wanted, other, meaning = "k", "p", "all estimated parameters"
     if other in fields:
-        meaning = (
-            "all estimated parameters" if measure.is_likelihood else "the coefficients, with the intercept"
-        )
         raise InputError(f"In --model, {measure} goes with {wanted} ({meaning}), not with {other}.")
     name, response, n, count = (fields.get(key, "") for key in ("name", "response", "n", wanted))
     return TypedCandidate(0, name, response, n, count, measure, fields[measure])
@@ -215,9 +202,8 @@ def _with_reported_options(sheet: Worksheet, options: Namespace) -> Worksheet:
             "--kind and --bic-form are for fits that are given as loglik, bic or aic, and there is none."
         )
     kind = ModelKind(options.kind) if options.kind else sheet.kind
-    sheet = sheet.edited(
-        kind=kind, bic_form=BicForm(options.bic_form) if options.bic_form else sheet.bic_form
-    )
+    form = BicForm(options.bic_form) if options.bic_form else sheet.bic_form
+    sheet = sheet.edited(kind=kind, bic_form=form)
     if options.other_n is None:
         return sheet
     if not sheet.stated_kind.rule.other_n:
@@ -252,15 +238,12 @@ def _with_error_option(sheet: Worksheet, options: Namespace) -> Worksheet:
     columns = _column_names(sheet.data)
     if kind is ErrorKind.SPREAD:
         return with_errors(sheet, ErrorModel(kind, along=quote(text) if text in columns else text.strip()))
-    if kind is ErrorKind.ERROR_BARS and (
-        options.weights or any(c.weights_beside(None) for c in sheet.data_candidates)
-    ):
+    has_weights = options.weights or any(c.weights_beside(None) for c in sheet.data_candidates)
+    if kind is ErrorKind.ERROR_BARS and has_weights:
         raise InputError("Error bars take the place of weights. Give --error-bars or weights, but not both.")
-    is_one = text in columns or kind is ErrorKind.ERROR_BARS
+    is_one = text in columns or kind is ErrorKind.ERROR_BARS or set(text.strip()) == {":"}
     names = [text] if is_one else re.findall(r"(?:`[^`]*`|[^:])+", text.strip())
-    found = (
-        name if name in columns else name.strip().strip("`") for name in names or filter(None, [text.strip()])
-    )
+    found = (name if name in columns else name.strip().strip("`") for name in names)
     return with_errors(sheet, ErrorModel(kind, tuple(found)))
 
 
@@ -297,20 +280,20 @@ def _candidates(
         return [_read_fitted(kind, text)], []
     from core.files.printout import read_printout_file
 
-    paste = read_printout_file(Path(text))
-    left_out = [f"{Path(text).name}: {message}" for message in paste.left_out]
+    paste, file = read_printout_file(Path(text)), Path(text).name
+    left_out = [f"{file}: {message}" for message in paste.left_out]
     for message in left_out:
         print(message, file=sys.stderr)
     models = paste.models
     if n is None and (rows := next((model.grouped_rows for model in models if model.grouped_rows), None)):
         raise InputError(
-            f"{Path(text).name} shows {rows} rows, and each is a group of trials. "
+            f"{file} shows {rows} rows, and each is a group of trials. "
             "Give the number of trials in all rows together with --n."
         )
     if n is None and any(model.needs_n for model in models):
-        raise InputError(f"{Path(text).name} does not show n. Give the number of observations with --n.")
+        raise InputError(f"{file} does not show n. Give the number of observations with --n.")
     if other := next((model.n for model in models if n and not model.allows(n)), None):
-        raise InputError(f"--n is {n}, but {Path(text).name} shows {other} observations.")
+        raise InputError(f"--n is {n}, but {file} shows {other} observations.")
     return [model.candidate(n) for model in models], left_out
 
 
