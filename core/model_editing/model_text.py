@@ -13,9 +13,10 @@ from typing import ClassVar, NamedTuple
 from core.fitting.curves.catalogue_entry import DoseScale
 from core.formula import editing
 from core.formula.editing import mentioned, with_column_swapped, with_left_side
-from core.formula.formula import readable_formula
+from core.formula.formula import names_in, read_formula, readable_formula
 from core.formula.lm_call import sides
 from core.formula.syntax import quote
+from core.formula.terms import FormulaTerm
 from core.model_editing.roles import Roles
 from core.model_editing.words import ModelWords, formula_words, term_words
 from core.tables.table import Table
@@ -115,7 +116,7 @@ class FormulaText(ModelText):
         if roles.group:
             yield from self._by_group(ticks.terms, roles.group)
         if ticks.terms:
-            yield self._without_each(ticks.terms)
+            yield self._without_each(read_formula(self.text, names_in(self.table)).terms)
 
     def with_response(self, old: str, new: str) -> str:
         left = with_column_swapped(sides(self.text)[0], self.table, old, new)
@@ -138,10 +139,9 @@ class FormulaText(ModelText):
 
         return ways_to_share([factor, *(f"{term}:{factor}" for term in own)], with_terms)
 
-    def _without_each(self, terms: Sequence[str]) -> Variations:
+    def _without_each(self, terms: Sequence[FormulaTerm]) -> Variations:
         """A term stays for as long as an interaction needs it."""
-        needed = {part for term in terms if ":" in term for part in term.split(":")}
-        texts = [
-            editing.with_term(self.text, self.table, term, False) for term in terms if term not in needed
-        ]
+        every = [set(term.variables) for term in terms]
+        spare = (term for term in terms if not any(each > set(term.variables) for each in every))
+        texts = [editing.with_term(self.text, self.table, term.label, False) for term in spare]
         return Variations("Without each term in turn", texts)

@@ -144,3 +144,8 @@ def test_a_column_that_only_names_the_standards_makes_no_groups(kinds):
     )
     sheet = fitted("kind,conc,signal\n" + "".join(f"{kind},{x},{y}\n" for kind, x, y in rows))
     assert current_roles(sheet, sheet.data.table) == Roles("signal", "conc")
+
+
+def test_an_interaction_stays_while_a_higher_one_needs_it():
+    sheet = with_rivals(fitted(BENCH, Full="y ~ x * g * w"), "Without each")
+    assert [c.formula for c in sheet.candidates[1:]] == ["y ~ x * g * w - x:g:w"]
