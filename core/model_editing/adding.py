@@ -21,6 +21,7 @@ from core.model_editing.kinds import model_text
 from core.model_editing.role_edits import scale_in_use
 from core.model_editing.roles import Roles, is_measured
 from core.model_editing.words import degree_name
+from core.tables.corrections import corrected
 from core.tables.table import Table
 from core.worksheet.candidates import Candidate, CurveCandidate, DataCandidate, FormulaCandidate, spelling
 from core.worksheet.edits import weights_rule
@@ -49,10 +50,10 @@ def _missing(sheet: Worksheet, candidates: Iterable[DataCandidate]) -> list[Data
 
 
 def _model_of(sheet: Worksheet, candidate: DataCandidate) -> Hashable:
-    """Equal for two candidates that differ only in their names, their spaces or the order of their terms."""
-    left, right = map(spelling, sides(candidate.formula))
-    terms = frozenset(right.split("+")) if candidate.has_family_choice else right
-    return left, terms, candidate.stated_family, sheet.weights_of(candidate)
+    """Equal for two candidates that differ only in their names, or in how their models are spelled."""
+    assert sheet.data
+    right = model_text(candidate, corrected(sheet.data.table, sheet.data.corrections)).right_side_key()
+    return spelling(sides(candidate.formula)[0]), right, candidate.stated_family, sheet.weights_of(candidate)
 
 
 def _variant(like: Kind, text: str) -> Kind:

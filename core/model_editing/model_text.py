@@ -20,6 +20,7 @@ from core.formula.terms import FormulaTerm
 from core.model_editing.roles import Roles
 from core.model_editing.words import ModelWords, formula_words, term_words
 from core.tables.table import Table
+from core.worksheet.candidates import spelling
 
 _MOST_TO_SHARE = 4  # Parameters, which give 16 candidates.
 
@@ -67,6 +68,10 @@ class ModelText(ABC):
     @abstractmethod
     def with_response(self, old: str, new: str) -> str:
         """The text for another response column, when the candidates use several predictors."""
+
+    def right_side_key(self) -> str:
+        """Equal for two spellings of one right side."""
+        return spelling(sides(self.text)[1])
 
     def dose_scale(self, column: str) -> DoseScale | None:
         """What it takes the column to hold, if it is a curve of the doses there."""
@@ -124,6 +129,18 @@ class FormulaText(ModelText):
 
     def lacks_columns(self, gone: Set[str]) -> bool:
         return editing.names_absent_column(self.text, self.table)
+
+    def right_side_key(self) -> str:
+        """Its terms in one order, so that x * g is the same as g + x + x:g."""
+
+        def sorted_terms() -> str:
+            if (formula := readable_formula(self.text, self.table)) is None:
+                return spelling(sides(self.text)[1])
+            terms = (":".join(sorted(each.key for each in term.variables)) for term in formula.terms)
+            offsets = (each.key for each in formula.offsets)
+            return " + ".join(["1" if formula.intercept else "0", *sorted([*terms, *offsets])])
+
+        return self.table.memory.recall(("sorted terms", self.text), sorted_terms)
 
     def _by_group(self, terms: Sequence[str], group: str) -> Iterator[Variations]:
         table, column = self.table, self.table.column_named(group)

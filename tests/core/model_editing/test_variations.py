@@ -149,3 +149,10 @@ def test_a_column_that_only_names_the_standards_makes_no_groups(kinds):
 def test_an_interaction_stays_while_a_higher_one_needs_it():
     sheet = with_rivals(fitted(BENCH, Full="y ~ x * g * w"), "Without each")
     assert [c.formula for c in sheet.candidates[1:]] == ["y ~ x * g * w - x:g:w"]
+
+
+def test_a_model_is_not_added_again_in_another_spelling():
+    sheet = with_rivals(fitted(BENCH, Both="y ~ x * g", One="y ~ x"), "Every way to share")
+    assert names(sheet) == ["Both", "One", "Line, parallel", "Line, separate slope"]
+    squares = fitted(BENCH, Typed="y ~ x + x²")
+    assert rival_sets(squares)["Line, quadratic and cubic"].outcome == "adds 2"
