@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -29,7 +29,6 @@ from core.worksheet.inputs import Worksheet
 from core.worksheet.weighting import Weights
 
 _USUAL_DEGREE = 3  # Higher polynomials have a menu of their own.
-Kind = TypeVar("Kind", bound=DataCandidate)
 
 
 def twin_of(sheet: Worksheet, candidate: DataCandidate) -> DataCandidate | None:
@@ -56,36 +55,39 @@ def _model_of(sheet: Worksheet, candidate: DataCandidate) -> Hashable:
     return spelling(sides(candidate.formula)[0]), right, candidate.stated_family, sheet.weights_of(candidate)
 
 
-def _variant(like: Kind, text: str) -> Kind:
+def _variant(like: DataCandidate, text: str) -> DataCandidate:
     """An unnamed candidate with other text, and the settings of `like`."""
     return replace(like, id=0, name="", worded="", searched=False, formula=text)
 
 
-def _response_text(sheet: Worksheet, table: Table, roles: Roles) -> str:
+def _response_text(others: Iterable[DataCandidate], table: Table, roles: Roles) -> str:
     """The left side for a new candidate. It is that of the others, such as log(y), so that they compare."""
-    others = _explaining(sheet.data_candidates, table, roles.response)
-    return sides(others[0].formula)[0] if others else roles.left_side
+    alike = _explaining(others, table, roles.response)
+    return sides(alike[0].formula)[0] if alike else roles.left_side
 
 
-def _formula_like(sheet: Worksheet, table: Table, roles: Roles, right_side: str) -> FormulaCandidate:
+def _formula_like(
+    others: Sequence[DataCandidate], table: Table, roles: Roles, right: str
+) -> FormulaCandidate:
     """A formula that can be ranked with the others: it has their response, family and offsets."""
-    others = _explaining(sheet.formula_candidates, table, roles.response)
-    terms = [right_side, *(offsets(others[0].formula, table) if others else ())]
-    text = f"{_response_text(sheet, table, roles)} ~ {' + '.join(terms)}"
-    return FormulaCandidate(0, formula=text, family=others[0].stated_family if others else None)
+    formulas = [each for each in _explaining(others, table, roles.response) if each.has_family_choice]
+    terms = [right, *(offsets(formulas[0].formula, table) if formulas else ())]
+    text = f"{_response_text(others, table, roles)} ~ {' + '.join(terms)}"
+    return FormulaCandidate(0, formula=text, family=formulas[0].stated_family if formulas else None)
 
 
 def with_equation_to_type(sheet: Worksheet, table: Table, roles: Roles) -> Worksheet:
     """Adds a curve with only its response."""
-    return sheet.with_added([CurveCandidate(0, formula=f"{_response_text(sheet, table, roles)} ~ ")])
+    response = _response_text(sheet.data_candidates, table, roles)
+    return sheet.with_added([CurveCandidate(0, formula=f"{response} ~ ")])
 
 
 def with_terms_to_tick(sheet: Worksheet, table: Table, roles: Roles) -> Worksheet:
     """Adds a formula with no terms yet."""
-    return sheet.with_added([_formula_like(sheet, table, roles, "1")])
+    return sheet.with_added([_formula_like(sheet.data_candidates, table, roles, "1")])
 
 
-def _explaining(candidates: Iterable[Kind], table: Table, response: str) -> list[Kind]:
+def _explaining(candidates: Iterable[DataCandidate], table: Table, response: str) -> list[DataCandidate]:
     return [each for each in candidates if response in explained(each.formula, table)]
 
 
@@ -106,9 +108,10 @@ class OfferedShape:
 
     def candidate(self, sheet: Worksheet, table: Table, roles: Roles) -> DataCandidate:
         """This shape, for the columns in their roles."""
+        others = sheet.data_candidates
         if isinstance(self.source, int):
-            return _formula_like(sheet, table, roles, polynomial_terms(roles.predictor, self.source))
-        response = _response_text(sheet, table, roles)
+            return _formula_like(others, table, roles, polynomial_terms(roles.predictor, self.source))
+        response = _response_text(others, table, roles)
         scale = scale_in_use(sheet, table, roles.predictor)
         text = curve_for_table(self.source, table, response, roles.predictor, scale)
         return CurveCandidate(0, formula=text)
@@ -182,7 +185,7 @@ class RivalSets:
         if x:
             polynomials = self._set("Line, quadratic and cubic", self._polynomials(_USUAL_DEGREE))
             sets.insert(1 if shapes else 0, polynomials)
-            in_log = _formula_like(self._sheet, self._table, self._roles, f"log({quote(x)})")
+            in_log = _formula_like(self._alike, self._table, self._roles, f"log({quote(x)})")
             sets.append(self._set(f"A line in log({self._x})", [in_log], self._why_not_positive(x, self._x)))
         response, family = editing.response_column(candidate.formula, self._table), candidate.stated_family
         if counts_events(candidate.formula) or (family and not family.is_least_squares):
@@ -245,4 +248,4 @@ class RivalSets:
 
     def _polynomials(self, degree: int) -> list[DataCandidate]:
         terms = (polynomial_terms(self._roles.predictor, each) for each in range(1, degree + 1))
-        return [_formula_like(self._sheet, self._table, self._roles, each) for each in terms]
+        return [_formula_like(self._alike, self._table, self._roles, each) for each in terms]

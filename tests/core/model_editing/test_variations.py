@@ -156,3 +156,8 @@ def test_a_model_is_not_added_again_in_another_spelling():
     assert names(sheet) == ["Both", "One", "Line, parallel", "Line, separate slope"]
     squares = fitted(BENCH, Typed="y ~ x + x²")
     assert rival_sets(squares)["Line, quadratic and cubic"].outcome == "adds 2"
+
+
+def test_polynomials_have_the_response_of_the_candidate_that_is_varied():
+    sheet = with_rivals(fitted(BENCH, Logged="log(y) ~ x", Plain="y ~ x"), "Line, quadratic", place=1)
+    assert [c.formula for c in sheet.candidates[2:]] == ["y ~ x + I(x^2)", "y ~ x + I(x^2) + I(x^3)"]
