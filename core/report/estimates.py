@@ -308,7 +308,7 @@ class ValuesRead(NamedTuple):
 
     def _question(self, value: ValueRead) -> list[Cell]:
         given = value.y if self.finds_x else value.x
-        asked = value.wanted.text if isnan(given) else Amount(significant(given, 15).normalize() + 0)
+        asked = value.wanted.text if isnan(given) else Amount(significant(given, 15).normalize())
         return [value.wanted.name, value.group, asked]
 
     def _answer(self, value: ValueRead, in_full: bool) -> list[Cell]:

@@ -180,3 +180,8 @@ def test_the_workbook_has_every_digit_on_separate_sheets(tmp_path):
     assert sheet("Data")["Residual"][0] == approx(3.1 - 3.74211087420042, rel=1e-12)
     curve = sheet("Curves")
     assert curve["Peak area"] == approx(1.49303482587064 + 2.24907604832978 * curve["Amount (pg)"], rel=1e-12)
+
+
+def test_a_very_large_value_to_read_off_keeps_its_digits():
+    sheet = with_read_off(fitted(DATA, Flat="y ~ 1", Line="y ~ x"), solve=(Wanted("6.02e23"),))
+    assert " 6.02e23 " in as_text(full_report(evaluate(sheet), "", False))
