@@ -118,8 +118,10 @@ def fit_figure(
     bar_ends = y_scale.positions(overlay.bar_ends(shown))
     plot = canvas.plot(fits, solid, hollow, bar_ends)
     plot, about_overlay = overlay.added_to(plot, solid, bar_ends, y_scale)
+    unmarked = plot
     if marks and subject.selected:
         plot = with_marks(plot, marks, subject.selected, x_scale, y_scale)
+    has_marks = plot is not unmarked  # A value beyond the axes has none.
     along = replace(used, x=x_scale.positions(used.x))
     shares = proportions(along, isinstance(subject.across, Levels), x_scale.gap)
     large_dots = layers.dots(shares, y_scale.positions(shares.y), looks, layers.PROPORTION_SIZE)
@@ -133,9 +135,7 @@ def fit_figure(
     ]
     spots = [*_spots(solid, shown, is_left_out=False), *_spots(hollow, unused, is_left_out=True)]
     spots.sort(key=lambda spot: (spot.x, spot.y))
-    said = words.description(
-        subject, drawn, has_band=bool(plot.ribbons) and not reader, has_marks=bool(marks)
-    )
+    said = words.description(subject, drawn, has_band=bool(plot.ribbons) and not reader, has_marks=has_marks)
     plot = replace(plot, description=said)
     return FitFigure(plot, " ".join(remarks), tuple(spots), left_out, log_x, log_y, band, subject)
 

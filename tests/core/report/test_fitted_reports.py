@@ -185,3 +185,9 @@ def test_the_workbook_has_every_digit_on_separate_sheets(tmp_path):
 def test_a_very_large_value_to_read_off_keeps_its_digits():
     sheet = with_read_off(fitted(DATA, Flat="y ~ 1", Line="y ~ x"), solve=(Wanted("6.02e23"),))
     assert " 6.02e23 " in as_text(full_report(evaluate(sheet), "", False))
+
+
+@pytest.mark.parametrize(("x", "is_in_view"), [("5", True), ("500", False)])
+def test_the_caption_names_guides_only_if_some_are_drawn(x, is_in_view):
+    sheet = with_read_off(fitted(DATA, Flat="y ~ 1", Line="y ~ x"), at=(Wanted(x),))
+    assert ("Dashed guides" in as_html(full_report(evaluate(sheet), "", False))) == is_in_view
