@@ -105,7 +105,7 @@ def compare(options: Namespace) -> ExitStatus:
     with _progress_line("Fitting"):
         evaluation, folds = evaluate(work.worksheet), work.worksheet.folds
     _check_not_withheld(evaluation, work.progress)
-    leave_one_out = bool(options.cv) and folds.count is None and not options.group
+    leave_one_out = bool(options.cv) and folds.leaves_out_each_row
     with _progress_line("Cross-validating"):
         table = tabulate(evaluation, folds if options.cv and not leave_one_out else None, leave_one_out)
     if table and table.folds_problem:

@@ -214,6 +214,15 @@ def tabulate(
     return CriteriaTable(fits, ranking.order if ranking else fits, columns, largest, tss, folds_problem)
 
 
+def cross_validated(evaluation: Evaluation) -> CriteriaTable | None:
+    """The table with the worksheet's folds, and with leave-one-out too where that needs no refits."""
+    folds = evaluation.sheet.folds
+    if folds.leaves_out_each_row:
+        return tabulate(evaluation, leave_one_out=True)
+    needs_refits = any(fit.is_iterative or fit.glm_family for fit in evaluation.fits)
+    return tabulate(evaluation, folds, leave_one_out=not needs_refits)
+
+
 def why_no_squares(fits: tuple[Fit, ...]) -> Missing | None:
     """Why the criteria that compare squared errors are left out, if they are."""
     if errors := next((fit.errors.model for fit in fits if fit.errors), None):

@@ -11,7 +11,7 @@ from core.fitting.linear.variables import length
 from core.fitting.protocols import Unpredictable
 from core.formula.cells import Cells, Floats
 from core.formula.formula import trials_in
-from core.worksheet.inputs import Folds, Scheme
+from core.worksheet.inputs import Folds
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def k_fold(data: DataFits, folds: Folds) -> dict[int, Validation]:
     if not data.models:
         return {}
     assigned = assign_folds(folds, data.table, data.rows)
-    if folds.count is None and folds.scheme is not Scheme.GROUPS:
+    if folds.leaves_out_each_row:
         folds = Folds(None)  # With a fold for each row, the scheme and the seed make no difference.
     # Leaving out each row can take many seconds, so an edit must not repeat it for the other candidates.
     kept = {bench.sample: bench.validations for bench in data.benches}

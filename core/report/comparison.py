@@ -17,7 +17,7 @@ from core.comparison.evaluation import Evaluation
 from core.comparison.steps.step import TITLES
 from core.comparison.true_gain import why_not_repeatable
 from core.comparison.what_if import WhatIf
-from core.criteria.table import CriteriaTable, tabulate
+from core.criteria.table import CriteriaTable, cross_validated
 from core.criteria.words import agreement, significance_sentences
 from core.formula.syntax import quote
 from core.plots.figure.choice import FigureChoice
@@ -92,7 +92,7 @@ def full_report(
             convention,
         ]
     with stage(0.5, 0.9):
-        if with_criteria and (table := tabulate(evaluation, evaluation.sheet.folds, True)):
+        if with_criteria and (table := cross_validated(evaluation)):
             blocks += criteria_section(evaluation, table)
             blocks += assumptions_section(evaluation, featured) if featured else []
     report = _report_for_paper(evaluation, student, [*blocks, *section])

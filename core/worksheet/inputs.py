@@ -49,6 +49,10 @@ class Folds(Record, frozen=True):
     seed: int = 1
     group: str = ""
 
+    @property
+    def leaves_out_each_row(self) -> bool:
+        return self.count is None and self.scheme is not Scheme.GROUPS
+
 
 class Method(StrEnum):
     EXHAUSTIVE = "exhaustive"
