@@ -33,6 +33,7 @@ def _open_window(paths: list[Path]) -> int:
     from gui.requirements import check_qt
 
     check_qt(needs_display=True)
+    import gui.widgets.libraries  # noqa: F401 (what is imported after it loads sooner)
     from gui import application
 
     return application.run(paths)

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QSettings, QSize, QStandardPaths, QTemporaryDir, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -21,6 +20,7 @@ from core.files import examples
 from core.worksheet.saved import SavedWork
 from gui.state.loading import load_ahead, load_tabs
 from gui.state.settings import Settings
+from gui.widgets.libraries import GarbageCollector
 from gui.widgets.theme import theme
 from gui.window import Window
 

@@ -38,6 +38,15 @@ def test_the_window_loads_no_questions_and_no_fitting_until_they_are_needed():
     assert not loaded & {"core.teaching.grading", "core.fitting.from_data", "core.report.as_html"}
 
 
+def test_the_window_loads_only_what_it_uses_of_qt_and_pyqtgraph():
+    loaded = loaded_by(
+        "import gui.window; from PySide6 import QtWidgets; "
+        "assert 'QWizard' in dir(QtWidgets) and 'QWizard' not in vars(QtWidgets)"
+    )
+    assert "pyqtgraph" in loaded
+    assert not loaded & {"pyqtgraph.parametertree", "multiprocessing", "core.report.tables"}
+
+
 def test_what_the_window_loads_ahead_includes_no_large_library():
     loaded = loaded_by("from gui.state.loading import load_tabs; load_tabs()")
     assert "core.search.run" in loaded

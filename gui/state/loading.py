@@ -25,9 +25,11 @@ def load_tabs() -> None:
     """Most of what the other tabs need from `core`. None of it loads scipy or pandas."""
     load_tables()
     import core.criteria.words
+    import core.report.tables
     import core.search.searching
     import core.teaching.feedback
-    import core.teaching.practice  # noqa: F401
+    import core.teaching.practice
+    import core.worksheet.pasted_block  # noqa: F401
 
 
 def load_fitting() -> None:

@@ -27,7 +27,6 @@ from PySide6.QtWidgets import (
 
 from core.base.errors import InputError
 from core.text.numbers import read_whole
-from core.worksheet.pasted_block import is_block
 from gui.widgets.buttons import pop_up_menu
 
 _Key = QKeySequence.StandardKey
@@ -130,6 +129,8 @@ class Field(Entry):
             super().keyPressEvent(event)
 
     def paste(self) -> None:
+        from core.worksheet.pasted_block import is_block  # Not needed at start-up.
+
         text = QGuiApplication.clipboard().text()
         if self.isReadOnly():
             return

@@ -7,7 +7,6 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QFont,
@@ -43,6 +42,7 @@ from core.plots.layout import (
 )
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, Ribbon, Symbol, empty_plot
 from core.text.aloud import aloud
+from gui.widgets.libraries import pg
 from gui.widgets.theme import theme
 
 _LEFT, _TOP, _LEAST_RIGHT, _BOTTOM = 3, 6, 14, 5  # The margins, in pixels.

@@ -12,7 +12,6 @@ from core.base.errors import InputError
 from core.comparison.true_gain import why_not_repeatable
 from core.text.styled import Style, say, styled
 from core.worksheet.candidates import TypedCandidate
-from core.worksheet.pasted_block import could_be_cells, with_block
 from gui.actions.exports import InView
 from gui.shared.projector import PlotPlace
 from gui.state.commands import Commands
@@ -105,6 +104,7 @@ class WorksheetTab(QWidget):
     def paste(self, text: str, at: tuple[int, str] | None = None) -> None:
         """A block of cells, or a printout."""
         from core.printouts.reader import holds_criteria, is_printout  # Not needed at start-up.
+        from core.worksheet.pasted_block import could_be_cells, with_block
 
         if is_printout(text) or holds_criteria(text) or not could_be_cells(text, in_field=at is not None):
             self.open_printout(text)

@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from core.report.tables import ranking_grid
 from core.worksheet.edits import with_pair
 from gui.shared.checks_line import AllowButton
 from gui.shared.remedies import remedies
@@ -67,6 +66,8 @@ class _Ranking(QWidget):
         self.setLayout(column(self._table, self._picker))
 
     def refresh(self) -> None:
+        from core.report.tables import ranking_grid  # Not needed at start-up.
+
         view = self._document.view
         ranking, pair = view.evaluation.ranking, view.evaluation.compared
         assert ranking and pair
