@@ -1,6 +1,6 @@
 """The menu bar."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QUndoGroup
@@ -11,6 +11,7 @@ from gui.actions.files import Files
 from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.state.settings import Settings
+from gui.widgets.buttons import new_action
 from gui.widgets.theme import SCHEMES, WIDTH_NEEDED, system_zoom, theme
 
 _ZOOM_STEP = 0.1
@@ -29,6 +30,7 @@ def fill_menus(
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     recent = QMenu("Open &recent", bar)
     recent.aboutToShow.connect(partial(_list_recent, recent, files, settings))
+    to_examples = [new_action(bar, title, partial(files.open_example, title)) for title in examples.TITLES]
     menus: dict[str, list[Iterable[QAction]]] = {
         "&File": [
             [c.new, c.open, recent.menuAction()],
@@ -43,7 +45,7 @@ def fill_menus(
             [c.copy_conclusion, c.copy_ranking, c.copy_candidates, c.copy_plot],
             [c.add, c.add_typed, c.duplicate, c.move_up, c.move_down, c.remove],
         ],
-        "E&xamples": [[_action(bar, title, partial(files.open_example, title)) for title in examples.TITLES]],
+        "E&xamples": [to_examples],
         "&Teach": [
             [c.show_working, c.check_work],
             [c.write_problem, c.make_exercises, c.mark],
@@ -61,18 +63,11 @@ def fill_menus(
     c.zoom_reset.triggered.connect(lambda: _set_look(settings, zoom=1))
 
 
-def _action(parent: QMenuBar | QMenu, text: str, act: Callable[[], object]) -> QAction:
-    action = QAction(text.replace("&", "&&"), parent)
-    action.triggered.connect(lambda: act())
-    return action
-
-
 def _schemes(bar: QMenuBar, settings: Settings) -> list[QAction]:
     group = QActionGroup(bar)
     for scheme in SCHEMES:
-        action = group.addAction(_action(bar, f"{scheme} theme", partial(_set_look, settings, scheme)))
-        action.setCheckable(True)
-        action.setChecked(scheme == settings.scheme)
+        choose = partial(_set_look, settings, scheme)
+        group.addAction(new_action(bar, f"{scheme} theme", choose, scheme == settings.scheme))
     return group.actions()
 
 
@@ -95,9 +90,6 @@ def _list_recent(menu: QMenu, files: Files, settings: Settings) -> None:
         settings.save()
 
     menu.clear()
-    menu.addActions([_action(menu, str(path), partial(files.open, path)) for path in settings.recent])
+    menu.addActions([new_action(menu, str(path), partial(files.open, path)) for path in settings.recent])
     menu.addSeparator()
-    remember = _action(menu, "Remember these after closing", toggle)
-    remember.setCheckable(True)
-    remember.setChecked(settings.remembers_files)
-    menu.addAction(remember)
+    menu.addAction(new_action(menu, "Remember these after closing", toggle, settings.remembers_files))

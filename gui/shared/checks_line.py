@@ -14,7 +14,7 @@ from core.worksheet.error_model import ErrorModel
 from gui.shared.remedies import remedies
 from gui.state.commands import Commands
 from gui.state.document import Document
-from gui.widgets.buttons import ButtonKind, button, reword
+from gui.widgets.buttons import ButtonKind, reword, toggle_button
 from gui.widgets.layouts import column, reveal, reveal_first, set_tone
 from gui.widgets.notices import Buttons, Notices
 
@@ -97,8 +97,7 @@ class ChecksLine(QWidget):
         self._arrange()
 
     def _new_button(self, place: int) -> QPushButton:
-        made = button("", partial(self._click, place), "check")
-        made.setCheckable(True)
+        made = toggle_button("", partial(self._click, place), "check")
         made.setParent(self._line)
         return made
 

@@ -15,7 +15,7 @@ from gui.shared.remedies import remedies
 from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.tabs.data_table import TableEditor
-from gui.widgets.buttons import button, button_for
+from gui.widgets.buttons import button, button_for, reword
 from gui.widgets.fields import Choice, WholeEntry
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, Card, column, labelled, panel, reveal, row, scrolling
@@ -135,8 +135,7 @@ class DataTab(QWidget):
         _offer(self._encoding, _ENCODINGS, layout.encoding)
         self._decimal.offer(_DECIMALS, layout.decimal)
         self._header.show_number(layout.header_row)
-        self._turn.setText("Turn back" if layout.turned else "Turn")
-        self._turn.setAccessibleName(self._turn.text())
+        reword(self._turn, "Turn back" if layout.turned else "Turn")
 
 
 def _unanswered(data: Data) -> list[Finding]:

@@ -30,7 +30,7 @@ from gui.shared.remedies import remedies
 from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.tabs.search_settings import SettingsCard
-from gui.widgets.buttons import button, check_box, tab_bar
+from gui.widgets.buttons import button, check_box, set_titles, tab_bar
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, Card, column, panel, reveal, row, scrolling, set_tone, side_by_side
 from gui.widgets.notices import Buttons, Notices
@@ -269,10 +269,7 @@ class _SizeFigure(QWidget):
         """The choice stays from one search to the next, where it can."""
         chosen, names = self._bar.tabText(self._bar.currentIndex()), list(listing.plots)
         self._listing = None
-        while self._bar.count():
-            self._bar.removeTab(0)
-        for name in names:
-            self._bar.addTab(name)
+        set_titles(self._bar, names)
         if names:
             self._bar.setCurrentIndex(names.index(chosen if chosen in names else _FIRST_PLOT))
         self._listing = listing

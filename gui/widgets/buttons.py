@@ -1,6 +1,6 @@
 """Buttons, check boxes, tab bars and menus, made in one line each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from PySide6.QtCore import QPoint, Qt
@@ -27,6 +27,21 @@ def button(
     made.setAutoDefault(True)  # Enter presses it while it has the focus.
     if clicked:
         made.clicked.connect(lambda: clicked())
+    return made
+
+
+def toggle_button(text: str, clicked: Callable[[], object], kind: ButtonKind = "") -> QPushButton:
+    """A button that stays down until it is pressed again."""
+    made = button(text, clicked, kind)
+    made.setCheckable(True)
+    return made
+
+
+def fold_link(words: str, clicked: Callable[[], object]) -> QPushButton:
+    """A link that opens and folds what is beneath it. It is checked while that is open."""
+    made = toggle_button(words, clicked, "link")
+    made.setText(f"▸ {words}")
+    made.toggled.connect(lambda is_open: made.setText(f"{'▾' if is_open else '▸'} {words}"))
     return made
 
 
@@ -75,9 +90,22 @@ class Worded(QWidget):
 def tab_bar(name: str, *titles: str) -> QTabBar:
     bar = QTabBar(drawBase=False, expanding=False)
     bar.setAccessibleName(name)
-    for title in titles:
-        bar.addTab(title)
+    set_titles(bar, titles)
     return bar
+
+
+def set_titles(bar: QTabBar, titles: Iterable[str]) -> None:
+    while bar.count():
+        bar.removeTab(0)
+    for title in titles:
+        bar.addTab(title.replace("&", "&&"))
+
+
+def new_action(owner: QWidget, text: str, act: Callable[[], object], ticked: bool | None = None) -> QAction:
+    """A line for a menu. It has a tick box if `ticked` is given."""
+    action = QAction(text.replace("&", "&&"), owner, checkable=ticked is not None, checked=bool(ticked))
+    action.triggered.connect(lambda: act())
+    return action
 
 
 def menu_button(

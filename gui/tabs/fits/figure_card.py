@@ -16,7 +16,7 @@ from core.plots.plot import Ink, Plot, empty_plot
 from core.worksheet.table_edits import with_observation, without_observations
 from gui.state.commands import Commands
 from gui.state.document import Document
-from gui.widgets.buttons import button, set_context_menu
+from gui.widgets.buttons import button, new_action, set_context_menu
 from gui.widgets.keyboard import ARROW_STEPS, ENTER_KEYS
 from gui.widgets.label import Label
 from gui.widgets.layouts import Card, column, reveal, row
@@ -97,7 +97,7 @@ class FigureCard(Card):
         self._style, self._drawn_from = FigureChoice(), ()
         self._say("")
 
-    def _restyle(self, option: str, is_on: Any, *_: object) -> None:
+    def _restyle(self, option: str, is_on: Any) -> None:
         self._style = replace(self._style, **{option: is_on})
         self.show_fits(self._asked, self._marks)
 
@@ -131,11 +131,10 @@ class FigureCard(Card):
     def _fill_menu(self) -> None:
         self._menu.clear()
         for option, words in _OPTIONS.items():
-            state, action = getattr(self.view.figure, option, None), self._menu.addAction(words)
-            action.setCheckable(True)
-            action.setChecked(bool(state))
+            state = getattr(self.view.figure, option, None)
+            action = new_action(self._menu, words, partial(self._restyle, option, not state), bool(state))
             action.setEnabled(state is not None)
-            action.triggered.connect(partial(self._restyle, option, not state))
+            self._menu.addAction(action)
         self._menu.addSeparator()
         self._menu.addActions([self._commands.copy_plot, self._commands.save_plot, self._commands.projector])
         if (figure := self.view.figure) and figure.left_out:
@@ -156,8 +155,7 @@ class FigureCard(Card):
         else:
             words, label = f"Leave out row {table_row + 1}", "leaving out a row"
             change = partial(without_observations, rows=[table_row])
-        action = menu.addAction(words)
-        action.triggered.connect(lambda: self._document.edit(label, change))
+        action = menu.addAction(words, lambda: self._document.edit(label, change))
         action.setEnabled(not self._document.is_locked)
 
 

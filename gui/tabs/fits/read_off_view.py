@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QPushButton, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from core.base import limits
 from core.fitting.from_data import DataFits
@@ -18,13 +18,14 @@ from core.worksheet.edits import with_read_off
 from core.worksheet.inputs import Wanted, Worksheet
 from core.worksheet.pasted_block import pasted_values
 from gui.state.document import Document
-from gui.widgets.buttons import button, reword
+from gui.widgets.buttons import button, reword, toggle_button
 from gui.widgets.fields import Field
 from gui.widgets.keyboard import ENTER_KEYS
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, column, reveal, row, scrolling, well
 from gui.widgets.tables import GridView
 
+_WAYS = ("Find x from y", True), ("Find y from x", False)  # With whether each finds x.
 _HALF = Wanted("0.5")
 _SHORT_HEADING = 14  # Letters. A column with a longer name is headed x or y.
 _HOW = "Press Enter after each value. A column from a spreadsheet can be pasted, also with names beside it."
@@ -37,7 +38,7 @@ class ReadOffView(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._ways = [self._way("Find x from y", finds_x=True), self._way("Find y from x", finds_x=False)]
+        self._ways = [toggle_button(words, partial(self._turn, finds_x), "mode") for words, finds_x in _WAYS]
         self.entry = Field("Value to read off")
         self.offer = button("", self._take_offer, "link")  # The card places it, so that both tabs have it.
         self._table = GridView("Values read off", limits.VALUES_READ, is_plain=True)
@@ -96,11 +97,6 @@ class ReadOffView(QWidget):
             return False
         return True
 
-    def _way(self, words: str, finds_x: bool) -> QPushButton:
-        made = button(words, partial(self._turn, finds_x), "mode")
-        made.setCheckable(True)
-        return made
-
     def _turn(self, finds_x: bool) -> None:
         self._finish_typing()
         self._finds_x = finds_x
@@ -110,7 +106,7 @@ class ReadOffView(QWidget):
             self.show_fit(*self._fit)
 
     def _show_way(self) -> None:
-        for way, finds_x in zip(self._ways, (True, False), strict=True):
+        for way, (_, finds_x) in zip(self._ways, _WAYS, strict=True):
             way.setChecked(finds_x == self._finds_x)
         self.entry.setPlaceholderText(f"Type or paste values of {'y' if self._finds_x else 'x'}")
 

@@ -43,8 +43,7 @@ class ResultsCard(Card):
         self._absent = Label(kind="muted", name="Why there are no results")
         self._parameters, self._read_off = _ParametersView(document), ReadOffView(document)
         self._doubt = Notice(name="What the intervals assume", turn=None)
-        self._more, menu = button("⋯", kind="more", name="More about the parameters"), QMenu()
-        self._more.setMenu(menu)
+        self._more = button("⋯", kind="more", name="More about the parameters")
         self._copy = button("Copy the table", self._copy_table)
         super().__init__(
             row(self._bar, STRETCH, self._more),
@@ -58,7 +57,7 @@ class ResultsCard(Card):
             row(self._copy, STRETCH),
             margins=(12, 2, 8, 8),
         )
-        menu.setParent(self, menu.windowFlags())
+        self._more.setMenu(menu := QMenu(self))
         errors = menu.addAction("Standard errors")
         errors.setCheckable(True)
         errors.toggled.connect(self._parameters.show_errors)

@@ -11,14 +11,13 @@ from core.text.aloud import aloud
 from core.worksheet.answers import Progress
 from core.worksheet.saved import Assignment
 from gui.state.document import Document
-from gui.widgets.buttons import button, tab_bar
+from gui.widgets.buttons import button, fold_link, set_titles, tab_bar, toggle_button
 from gui.widgets.fields import Entry
 from gui.widgets.keyboard import ENTER_KEYS
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, Card, column, reveal, reveal_first, row, use_fixed_font
 from gui.widgets.speech import Turn, announce
 
-_PRINTOUT = "The printout"
 _NEEDED_UNTIL_STEP = 3
 
 
@@ -28,10 +27,8 @@ class ExerciseCard(Card):
     left = Signal()  # The student is ready for the steps.
 
     def __init__(self, document: Document, asks_name: bool) -> None:
-        self._label, self._statement = (
-            Label(kind="title"),
-            Label(name="Statement").selectable().reachable(),
-        )
+        self._label = Label(kind="title")
+        self._statement = Label(name="Statement").selectable().reachable()
         self.student = Entry("Your name", placeholder="Type your name here")
         self._id = Entry("Your student ID", placeholder="Your student ID")
         self._bar = _ProblemBar(document)
@@ -123,8 +120,7 @@ class _ProblemBar(QWidget):
         self._progress.say(_progress(assignment, count))
 
     def _new_button(self, place: int) -> QPushButton:
-        made = button("", partial(self._turn_to, place), name=f"Problem {place + 1}")
-        made.setCheckable(True)
+        made = toggle_button(f"Problem {place + 1}", partial(self._turn_to, place))
         made.setStyleSheet("padding-left: 0; padding-right: 0")
         made.setMinimumWidth(made.fontMetrics().horizontalAdvance("12 ✓") + 4)
         made.setMaximumWidth(made.fontMetrics().horizontalAdvance("12 ✓") + 16)
@@ -162,8 +158,7 @@ class _ExercisePrintout(QWidget):
         self._text = Label(name="The exercise's printout", wraps=False).selectable().reachable()
         self._text.setObjectName("printout")
         use_fixed_font(self._text)
-        self._link = button(_PRINTOUT, self._show, "link")
-        self._link.setCheckable(True)
+        self._link = fold_link("The printout", self._show)
         self._bar = tab_bar("Whose printout")
         self._bar.currentChanged.connect(self._show)
         self._pages: list[tuple[str, str]] = []
@@ -172,9 +167,6 @@ class _ExercisePrintout(QWidget):
         self.setLayout(column(row(self._link, STRETCH, self._bar), self._text, spacing=2))
 
     def refresh(self) -> None:
-        if self._document.sheet.exercise is None and not self._pages:
-            reveal(self, False)
-            return
         from core.teaching.questions.printout import model_asked_about, printout_pages  # Not at start-up.
 
         view = self._document.view
@@ -182,16 +174,13 @@ class _ExercisePrintout(QWidget):
         if (pages, is_needed) != (self._pages, self._is_needed):
             self._link.setChecked(is_needed)
         self._is_needed = is_needed
+        names = [name for name, _ in pages]
         if pages != self._pages:
             self._pages, self._asked_about = [], None
-            while self._bar.count():
-                self._bar.removeTab(0)
-            for name, _ in pages:
-                self._bar.addTab(name.replace("&", "&&"))
+            set_titles(self._bar, names)
             self._pages = pages
         standing = view.standing
         asked_about = model_asked_about(standing.problem, standing.asked) if standing else None
-        names = [name for name, _ in pages]
         if asked_about != self._asked_about and asked_about in names:
             self._bar.setCurrentIndex(names.index(asked_about))
         self._asked_about = asked_about
@@ -202,6 +191,5 @@ class _ExercisePrintout(QWidget):
         reveal(self, bool(self._pages))
         reveal(self._bar, is_open and len(self._pages) > 1)
         reveal(self._text, is_open)
-        self._link.setText(f"{'▾' if is_open else '▸'} {_PRINTOUT}")
         if self._pages:
             self._text.say(self._pages[self._bar.currentIndex()][1].expandtabs())

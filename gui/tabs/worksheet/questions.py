@@ -18,14 +18,13 @@ from core.worksheet.candidates import Statement
 from core.worksheet.inputs import Worksheet
 from gui.state.document import Document
 from gui.tabs.worksheet.answer_rows import AnswerRow, NumberField, answer_row
-from gui.widgets.buttons import button
+from gui.widgets.buttons import button, fold_link, reword
 from gui.widgets.keyboard import ENTER_KEYS
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, Card, Passage, column, discard, panel, reveal, row
 from gui.widgets.notices import Notice, Notices
 from gui.widgets.speech import Turn, announce, in_sentences
 
-_HAVE_ANSWER = "I have an answer already"
 _ONE_OR_THE_OTHER = Finding(
     Code.NOT_COUNTED, Severity.NOTE, "Fill in either the difference, or both BICs.", NO_TRY
 )
@@ -126,9 +125,7 @@ class Questions(QWidget):
         self._hint.say_or_hide(" ".join(hints))
         self._feedback.show_findings(findings := feedback_on(standing, asked))
         reveal(self.messages, bool(hints or findings))
-        words = "Skip the question" if problem.withholds_working else "Show the answer"
-        self._reveal.setText(words)
-        self._reveal.setAccessibleName(words)
+        reword(self._reveal, "Skip the question" if problem.withholds_working else "Show the answer")
         self._reveal.setEnabled(any(q in self._hinted or q in standing.latest for q in asked))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -196,8 +193,7 @@ class FinalAnswer(QWidget):
         super().__init__()
         self._document = document
         self._problem = ""
-        self._link = button(_HAVE_ANSWER, self._toggled, "link")
-        self._link.setCheckable(True)
+        self._link = fold_link("I have an answer already", self._toggled)
         self._praise = Notice(tone="right", name="Your final answer", turn=Turn.ANSWER)
         self._card: _Fields | None = None  # Made when it is first opened.
         self._layout = column(row(self._link, STRETCH), self._praise, spacing=4)
@@ -216,7 +212,6 @@ class FinalAnswer(QWidget):
             self._problem = standing.problem.fingerprint
         self._praise.say_or_hide(praise)
         reveal(self._link, is_offered)
-        self._link.setText(f"{'▾' if self._link.isChecked() else '▸'} {_HAVE_ANSWER}")
         if self._card:
             reveal(self._card, is_offered and self._link.isChecked())
             self._card.refresh()

@@ -23,7 +23,7 @@ from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.tabs.worksheet.reported import KindChoices, OtherN
 from gui.tabs.worksheet.step_card import StepCard, StepState
-from gui.widgets.buttons import Worded, button, button_for
+from gui.widgets.buttons import Worded, button, button_for, fold_link
 from gui.widgets.label import Label
 from gui.widgets.layouts import (
     STRETCH,
@@ -77,8 +77,7 @@ class Steps(QWidget):
         for ending in self._endings:
             self._cards[_LAST].buttons.addWidget(ending)
         self._one_by_one = button_for(commands.all_steps, "Show one step at a time", "link")
-        self._fold_out = button(derivation.TITLE, self.refresh, "link")
-        self._fold_out.setCheckable(True)
+        self._fold_out = fold_link(derivation.TITLE, self.refresh)
         self._derivation = _Derivation()
         self._final: FinalAnswer | None = None
         links = row(self._fold_out, STRETCH, self._one_by_one)
@@ -144,7 +143,6 @@ class Steps(QWidget):
         reveal(self._one_by_one, everything)
         pair = view.evaluation.pair if view.is_complete and (everything or shown == _LAST) else None
         reveal(self._fold_out, pair is not None)
-        self._fold_out.setText(f"{'▾' if pair and self._fold_out.isChecked() else '▸'} {derivation.TITLE}")
         self._derivation.show_parts(derivation.derive(pair) if pair and self._fold_out.isChecked() else ())
 
     @property

@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
 
 from core.comparison.true_gain import SliderRange, ratio_range, why_not_repeatable
 from core.comparison.what_if import WhatIf, ratio_in_digits, read_ratio
@@ -13,7 +12,7 @@ from core.plots.terms import Shown, TermsPlot, waiting_plot
 from core.text.styled import joined, say
 from gui.state.document import Document
 from gui.tabs.worksheet.plot.what_if import SizeView
-from gui.widgets.buttons import button
+from gui.widgets.buttons import button, new_action
 from gui.widgets.layouts import column, panel, reveal, row
 from gui.widgets.slider import Slider
 
@@ -31,11 +30,9 @@ class TermsView(SizeView):
         self._ratio: Decimal | None = None  # None for the actual RSS ratio.
         self._log_scale: bool | None = None
         self._is_projected = False
-        self.options = self._log, self._aic = QAction("Log scale", self), QAction("AIC penalty", self)
-        for option in self.options:
-            option.setCheckable(True)
-        self._log.triggered.connect(self._choose_scale)
-        self._aic.triggered.connect(self._draw)
+        self._log = new_action(self, "Log scale", self._choose_scale, ticked=False)
+        self._aic = new_action(self, "AIC penalty", self._draw, ticked=False)
+        self.options = self._log, self._aic
         self._onward = button("What n would I need?", self.shares_wanted.emit, "link")
         self._reset = button("Reset", self._start_again, "link", "Reset the what-if n")
         self._ratio_slider = Slider("What-if RSS ratio", self._read_ratio, self._set_ratio, "RSS ratio = ")
@@ -143,8 +140,8 @@ class TermsView(SizeView):
             self.plot.show_plot(waiting_plot(message))
         self._n_slider.show_value("", 0)
 
-    def _choose_scale(self, is_log: bool) -> None:
-        self._log_scale = is_log
+    def _choose_scale(self) -> None:
+        self._log_scale = self._log.isChecked()
         self._draw()
         self.move_to(self.what_if_n)  # The other axis may be too short for it.
 
