@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
@@ -46,9 +46,8 @@ class Help(QWidget):
         if page not in self._pages:
             return
         self.page = page
-        self._list.blockSignals(True)
-        self._list.setCurrentRow(list(self._pages).index(page))
-        self._list.blockSignals(False)
+        with QSignalBlocker(self._list):
+            self._list.setCurrentRow(list(self._pages).index(page))
         self.text.setMarkdown((_FOLDER / page).read_text("utf-8"))
         self.show()
         self.raise_()

@@ -45,7 +45,7 @@ def check_qt(needs_display: bool) -> None:
     if sys.platform != "linux":
         return
     platform = _platform(needs_display)
-    if missing := _missing_for(platform):
+    if missing := missing_libraries(needs_display):
         raise InputError(advice(missing))
     if error := _load_error(_plugin(platform)):
         raise InputError(f"Qt cannot start: {error}. Install the system package that provides that library.")
@@ -57,7 +57,10 @@ def check_qt(needs_display: bool) -> None:
 
 def missing_libraries(needs_display: bool) -> Libraries:
     """On Linux: the libraries that must be installed before Qt can start."""
-    return _missing_for(_platform(needs_display))
+    platform = _platform(needs_display)
+    if not _load_error(_plugin(platform)):
+        return {}
+    return absent(_BASIC | _WINDOWED if platform == "xcb" else _BASIC)
 
 
 def absent(libraries: Libraries) -> Libraries:
@@ -96,12 +99,6 @@ def _has_wayland() -> bool:
     if not socket or not Path(os.environ.get("XDG_RUNTIME_DIR", ""), socket).exists():
         return False
     return not _load_error(_plugin("wayland"))
-
-
-def _missing_for(platform: str) -> Libraries:
-    if not _load_error(_plugin(platform)):
-        return {}
-    return absent(_BASIC | _WINDOWED if platform == "xcb" else _BASIC)
 
 
 def _plugin(platform: str) -> str:

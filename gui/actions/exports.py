@@ -154,16 +154,14 @@ class Exports(QObject):
         self.done.emit("Copied")
 
     def _copy_plot(self) -> None:
-        from core.plots.svg import plots_as_svg
         from gui.actions.printing import svg_image
 
         plots = self._plots()
-        if image := self._banner.attempt("Drawing", lambda: svg_image(plots_as_svg(plots, *_PLOT_SIZE))):
+        if image := self._banner.attempt("Drawing", lambda: svg_image(_as_svg(plots))):
             QGuiApplication.clipboard().setImage(image)
             self.done.emit("Copied")
 
     def _save_plot(self) -> None:
-        from core.plots.svg import plots_as_svg
         from gui.actions.printing import save_picture
 
         plots = self._plots()
@@ -171,8 +169,10 @@ class Exports(QObject):
             self._banner, "Save the plot", f"{self._name} plot", "PNG (*.png)", "SVG (*.svg)"
         )
         if path:
-            self._deliver(
-                f"Writing {path.name}",
-                lambda: save_picture(path, plots_as_svg(plots, *_PLOT_SIZE)),
-                "Exported",
-            )
+            self._deliver(f"Writing {path.name}", lambda: save_picture(path, _as_svg(plots)), "Exported")
+
+
+def _as_svg(plots: list[Plot]) -> str:
+    from core.plots.svg import plots_as_svg
+
+    return plots_as_svg(plots, *_PLOT_SIZE)

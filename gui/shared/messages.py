@@ -119,8 +119,7 @@ class Activity(QWidget):
 
     def _look(self) -> None:
         jobs = self._jobs()
-        reveal(self._bar, bool(jobs))
-        reveal(self._cancel, bool(jobs))
+        reveal((self._bar, self._cancel), bool(jobs))
         if jobs:
             self._label.say(f"{jobs[0].label}…")
             self._bar.setMaximum(PROGRESS_STEPS if jobs[0].done else 0)

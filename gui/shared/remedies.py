@@ -38,6 +38,9 @@ def remedies(document: Document, commands: Commands) -> Remedies:
     def edit(words: str, label: str, change: Change) -> Buttons:
         return [(words, lambda: document.edit(label, change))]
 
+    def errors_button(words: str, errors: ErrorModel) -> Buttons:
+        return edit(words, "the error model", partial(with_errors, errors=errors))
+
     def set_decimal(mark: DecimalMark) -> None:
         document.edit("the decimal mark", lambda sheet: with_decimal_mark(sheet, mark))
 
@@ -74,15 +77,11 @@ def remedies(document: Document, commands: Commands) -> Remedies:
                 words = "Add the negative binomial versions"
                 return edit(words, "adding the negative binomial versions", with_negative_binomial_versions)
             case Code.BAD_ERROR_MODEL | Code.ERROR_MODEL:
-                return edit(
-                    "Go back to independent errors",
-                    "the error model",
-                    partial(with_errors, errors=INDEPENDENT),
-                )
+                return errors_button("Go back to independent errors", INDEPENDENT)
             case Code.RELATIVE_WEIGHTS | Code.SPREAD_AS_WEIGHTS:
-                bars, name = ErrorModel(ErrorKind.ERROR_BARS, (column,)), clipped(column, 24)
-                as_bars = edit(
-                    f"Take {name} as error bars", "the error model", partial(with_errors, errors=bars)
+                name = clipped(column, 24)
+                as_bars = errors_button(
+                    f"Take {name} as error bars", ErrorModel(ErrorKind.ERROR_BARS, (column,))
                 )
                 weights = partial(with_weights_of_all, weights=Weights(column, -2))
                 as_weights = edit(f"Use the weights 1/{name}²", "the weights", weights)

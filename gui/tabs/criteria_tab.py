@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from core.base import limits
 from core.comparison.evaluation import Evaluation
 from core.criteria import conventions
 from core.criteria.table import CriteriaTable, CriterionColumn, criterion_at, tabulate, why_no_squares
@@ -132,7 +131,7 @@ class _ScoresView(QWidget):
 
     def __init__(self, name: str, working_name: str) -> None:
         super().__init__()
-        self._grid, self._working = GridView(name, most_rows=limits.CANDIDATES), Notice(name=working_name)
+        self._grid, self._working = GridView(name), Notice(name=working_name)
         self._table: CriteriaTable | None = None
         self._columns: Sequence[CriterionColumn] = ()
         self.setLayout(column(self._grid, self._working))
@@ -161,7 +160,7 @@ class _ProgramsCard(Card):
         self._match = Label(name="Matching conventions").reachable()
         self._opener = check_box("Show each program's formula", lambda _: self._refresh())
         self._which = Choice("Candidate to work out", self._choose, 24)
-        self._grid = GridView("BIC in other programs", most_rows=len(conventions.CONVENTIONS), wide=-1)
+        self._grid = GridView("BIC in other programs", wide=-1)
         self._legend = Label(conventions.LEGEND, "small")
         which = row(labelled("Candidate", self._which), STRETCH)
         self._details = panel(column(which, self._grid, self._legend))

@@ -3,7 +3,6 @@
 Its problem is a second document, shown by a second Worksheet tab, and never saved.
 """
 
-from collections.abc import Callable, Sequence
 from random import Random
 
 from PySide6.QtCore import QTimer
@@ -35,6 +34,7 @@ from gui.widgets.layouts import (
 from gui.widgets.notices import Notice
 
 _PROBLEMS, _SHORT_QUESTIONS, _TALLY = range(3)
+_NOT_SAVED = "This list is not saved. It ends when you close the program."
 _NOTHING_YET = "No slips so far. Any that you make in the problems are counted here."
 
 
@@ -48,7 +48,10 @@ class PracticeTab(QWidget):
         self.document = Document(self._practice.next_problem(), self)
         next_problem = button("Next problem", self.next_problem)
         self.worksheet = WorksheetTab(self.document, commands.for_another_document(self), self.next_problem)
-        self._tally = _TallyPage(self.resume)
+        self._slips = Label(name="Tally of slips").selectable().reachable()
+        back = row(button("Back to the problem", self.resume), STRETCH)
+        card = Card(Label("Your slips", "title"), self._slips, Label(_NOT_SAVED, "small"), back, spacing=10)
+        self._tally = panel(row(scrolling(card, STRETCH)))
         self._short_questions: _ShortQuestions | None = None  # Made when first shown.
         self._pages = QStackedWidget()
         self._pages.addWidget(self.worksheet)
@@ -72,7 +75,7 @@ class PracticeTab(QWidget):
         tally = self._practice.tally
         total = sum(line.times for line in tally)
         self._bar.setTabText(_TALLY, f"Your slips ({total})" if total else "Your slips")
-        self._tally.show_tally(tally)
+        self._slips.say(joined(map(_worded, tally), "\n\n") if tally else _NOTHING_YET)
         self._summary.say(self._practice.summary)
         self.worksheet.refresh()
 
@@ -178,25 +181,6 @@ class _IdeaCard(Card):
         self._explanation.say_or_hide(
             joined([styled("Right." if right else "Not right.", Style.BOLD), self._idea.choices[chosen][1]])
         )
-
-
-class _TallyPage(QWidget):
-    """The slips made so far, each with what to do about it."""
-
-    def __init__(self, go_back: Callable[[], object]) -> None:
-        super().__init__()
-        self._lines = Label(name="Tally of slips").selectable().reachable()
-        card = Card(
-            Label("Your slips", "title"),
-            self._lines,
-            Label("This list is not saved. It ends when you close the program.", "small"),
-            row(button("Back to the problem", go_back), STRETCH),
-            spacing=10,
-        )
-        self.setLayout(row(scrolling(card, STRETCH)))
-
-    def show_tally(self, tally: Sequence[TallyLine]) -> None:
-        self._lines.say(joined(map(_worded, tally), "\n\n") if tally else _NOTHING_YET)
 
 
 def _worded(line: TallyLine) -> Text:

@@ -1,7 +1,7 @@
 """The Subset search tab: runs a search, and shows a plot and the tables of what it found."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
@@ -19,7 +19,6 @@ from core.report.search import (
     top_grid,
 )
 from core.search.searching import search_worksheet, with_subsets
-from core.text.grid import Grid
 from core.worksheet.family import Family
 from core.worksheet.fingerprints import search_inputs
 from core.worksheet.saved import SavedSearch
@@ -31,6 +30,7 @@ from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.tabs.search_settings import SettingsCard
 from gui.widgets.buttons import button, check_box, set_titles, tab_bar
+from gui.widgets.keyboard import scroll_area_of
 from gui.widgets.label import Label
 from gui.widgets.layouts import STRETCH, Card, column, panel, reveal, row, scrolling, set_tone, side_by_side
 from gui.widgets.notices import Buttons, Notices
@@ -46,21 +46,14 @@ _LONGEST_TERMS = 42  # Characters. A longer list of terms is shown as a change f
 _OVERALL = 0  # Its place in the bar.
 
 
-@dataclass(frozen=True)
 class _Listing:
     """What is shown of a result. Making it can be slow, so that is done off the window's thread."""
 
-    result: SearchResult
-    plots: dict[str, Plot]
-    closer_plots: dict[str, Plot]
-    by_size: Grid
-    overall: Grid | None
-
-    @staticmethod
-    def of(result: SearchResult) -> "_Listing":
-        overall = top_grid(result, _LONGEST_TERMS) if len(result.top) > 1 else None
-        plots = subset_plots(result), subset_plots(result, near_picks=True)
-        return _Listing(result, *plots, subsets_grid(result, _LONGEST_TERMS), overall)
+    def __init__(self, result: SearchResult) -> None:
+        self.result = result
+        self.plots, self.closer_plots = subset_plots(result), subset_plots(result, near_picks=True)
+        self.by_size = subsets_grid(result, _LONGEST_TERMS)
+        self.overall = top_grid(result, _LONGEST_TERMS) if len(result.top) > 1 else None
 
 
 class SearchTab(QWidget):
@@ -80,13 +73,12 @@ class SearchTab(QWidget):
         self._remedies = remedies(document, commands)
         self._warnings, self._notes = Notices(self._buttons_for), Notices(self._buttons_for)
         self._send = button("Add to the worksheet", self._send_chosen, "primary")
-        self._found = _FoundView(self._show_sendable, self._scroll_to)
+        self._found = _FoundView(self._show_sendable)
         self._sending = panel(row((Label(_CHOOSE, "small"), 1), self._send))
         reveal((self._found, self._sending), False)
         heading = row((self._headline, 1), self._run, self._stop)
         card = Card(heading, self._detail, self._warnings, self._found, self._notes, STRETCH, spacing=4)
-        self._results = scrolling(card)
-        found = panel(column(self._results, self._sending))
+        found = panel(column(scrolling(card), self._sending))
         self.setLayout(side_by_side(scrolling(self._settings), found, (7, 13)))
         self._found.figure.changed.connect(commands.view_changed)
         self._settings.builder.field.returnPressed.connect(self._run.click)
@@ -126,9 +118,7 @@ class SearchTab(QWidget):
             self._listing.drop()
             reveal((self._found, self._sending), False)
             if result and result.best:
-                self._listing.start(
-                    "Listing the subsets", lambda: _Listing.of(result), self._show, self._fail
-                )
+                self._listing.start("Listing the subsets", lambda: _Listing(result), self._show, self._fail)
             self._commands.view_changed.emit()
 
     def _show(self, listing: _Listing) -> None:
@@ -138,10 +128,6 @@ class SearchTab(QWidget):
 
     def _show_sendable(self) -> None:
         self._send.setEnabled(bool(self._found.chosen) and not self._document.is_locked)
-
-    def _scroll_to(self, table: QWidget, height: int) -> None:
-        if content := self._results.widget():
-            self._results.ensureVisible(0, table.mapTo(content, QPoint(0, height)).y(), 0, 60)
 
     def _buttons_for(self, finding: Finding) -> Buttons:
         if finding.code is Code.OVERDISPERSED_COUNTS:
@@ -181,18 +167,18 @@ class SearchTab(QWidget):
 class _FoundView(QWidget):
     """Its tables are as tall as their rows, so that only the area around it scrolls."""
 
-    def __init__(
-        self, ticks_changed: Callable[[], object], show_point: Callable[[QWidget, int], object]
-    ) -> None:
-        """`show_point` scrolls to a height within a table."""
+    def __init__(self, ticks_changed: Callable[[], object]) -> None:
         super().__init__()
         self._listing: _Listing | None = None
-        self._ticks_changed, self._show_point = ticks_changed, show_point
+        self._ticks_changed = ticks_changed
         self.figure = _SizeFigure()
         self.place = PlotPlace(self.figure)
         self._bar = tab_bar("Lists of subsets", "Best overall", "Best of each size")
         self._bar.currentChanged.connect(self._show_table)
-        self._overall, self._by_size = self._table("Best subsets overall"), self._table("Best subsets")
+        self._overall, self._by_size = TickGrid("Best subsets overall"), TickGrid("Best subsets")
+        for table in (self._overall, self._by_size):
+            table.ticks_changed.connect(ticks_changed)
+            table.selectionModel().currentRowChanged.connect(partial(self._follow_keyboard, table))
         self._caption = Label(kind="small", name="About the weights")
         self.setLayout(column(self.place, self._bar, self._overall, self._caption, self._by_size, spacing=2))
 
@@ -209,9 +195,11 @@ class _FoundView(QWidget):
         result, self._listing = listing.result, None
         self.figure.show_plots(listing)
         picked = [row for row, subset in enumerate(result.subsets) if subset.size in result.picks.sizes]
-        _fill(self._by_size, listing.by_size, picked)
+        self._by_size.show_grid(listing.by_size)
+        self._by_size.set_ticked(picked)
         if listing.overall:
-            _fill(self._overall, listing.overall, [0, 1])
+            self._overall.show_grid(listing.overall)
+            self._overall.set_ticked([0, 1])
             self._caption.say(top_caption(result))
         reveal(self._bar, bool(listing.overall and result.by_size))
         self._listing = listing
@@ -224,15 +212,11 @@ class _FoundView(QWidget):
             return False
         return self._bar.currentIndex() == _OVERALL or not listing.result.by_size
 
-    def _table(self, name: str) -> TickGrid:
-        table = TickGrid(name, wide=-1)
-        table.ticks_changed.connect(self._ticks_changed)
-        table.selectionModel().currentRowChanged.connect(lambda: self._follow_keyboard(table))
-        return table
-
-    def _follow_keyboard(self, table: TickGrid) -> None:
-        if table.hasFocus() and self._listing:
-            self._show_point(table, table.rowViewportPosition(table.currentIndex().row()))
+    def _follow_keyboard(self, table: TickGrid, *_: object) -> None:
+        """Keeps a few more rows in view than the table itself would."""
+        if table.hasFocus() and (area := scroll_area_of(self)) and (content := area.widget()):
+            top = QPoint(0, table.rowViewportPosition(table.currentIndex().row()))
+            area.ensureVisible(0, table.mapTo(content, top).y(), 0, 60)
 
     def _show_table(self) -> None:
         reveal((self._overall, self._caption), self._is_overall)
@@ -253,7 +237,7 @@ class _SizeFigure(QWidget):
         self._bar.currentChanged.connect(self._show_chosen)
         self._view = PlotView("Plot against size", _PLOT_HEIGHT)
         self._caption = Label(kind="small", name="About the plot")
-        self._picks = GridView("Size that each criterion picks")
+        self._picks = GridView("Size that each criterion picks", most_rows=8)
         beside = column(self._picks, self._closer, self._caption, STRETCH, margins=(0, 6, 0, 0))
         self.setLayout(column(self._bar, row((self._view, 5), (beside, 2)), spacing=2))
 
@@ -284,9 +268,3 @@ class _SizeFigure(QWidget):
             self._view.show_plot(plot)
             self._caption.say(plot.description)
             self.changed.emit()
-
-
-def _fill(table: TickGrid, grid: Grid, ticked: list[int]) -> None:
-    table.show_grid(grid)
-    table.set_most_rows(len(grid.rows))
-    table.set_ticked(ticked)

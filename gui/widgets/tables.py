@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
+from sys import maxsize
 from textwrap import wrap
 from typing import Any
 
@@ -140,9 +141,9 @@ class _GridModel(FlatModel):
 
 
 class GridView(CopyingView):
-    """Shows a grid, as tall as its rows up to `most_rows`. The column `wide` takes the spare width."""
+    """Shows a grid, as tall as its rows, or as `most_rows`. The column `wide` takes the spare width."""
 
-    def __init__(self, name: str, most_rows: int = 8, wide: int = 0, is_plain: bool = False) -> None:
+    def __init__(self, name: str, most_rows: int = maxsize, wide: int = 0, is_plain: bool = False) -> None:
         self._model, self._most_rows, self._wide = _GridModel(), most_rows, wide
         super().__init__(name, self._model)
         self.setObjectName("plain" if is_plain else "")
@@ -164,10 +165,6 @@ class GridView(CopyingView):
         if grid != self.grid:
             with self._model.replacing(len(grid.rows), len(grid.header), grid.header != self.grid.header):
                 self._model.grid = grid
-        self._measure()
-
-    def set_most_rows(self, rows: int) -> None:
-        self._most_rows = rows
         self._measure()
 
     def copy(self) -> None:
@@ -285,8 +282,8 @@ class TickGrid(GridView):
 
     ticks_changed = Signal()
 
-    def __init__(self, name: str, wide: int) -> None:
-        super().__init__(name, wide=wide)
+    def __init__(self, name: str) -> None:
+        super().__init__(name, wide=-1)
         self._model.ticked = frozenset()
 
     @property

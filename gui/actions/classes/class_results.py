@@ -35,7 +35,6 @@ _NO_COLUMN = "To upload, make the assignment in Moodle or Canvas, and use its gr
 _POINTS = "The number of points"
 _NAME, _STATUS, _FILE = map(LINE_HEADINGS.index, ("Student", "Status", "File"))
 _LEAST_ROWS = 3  # The list of the class takes all the room that is left.
-_EVERY_ROW = 10**5  # The page of slips scrolls, so its table need not.
 
 
 class ClassResults(InstructorDialog):
@@ -49,7 +48,7 @@ class ClassResults(InstructorDialog):
         self._summary = Label(kind="subhead", name="Summary of the class")
         self._roster = Label(_NO_ROSTER, "muted", "Roster")
         self._only_flagged = check_box("Only those missing or flagged", lambda _: self._refresh())
-        self._slips = GridView("Common slips", _EVERY_ROW, wide=1)
+        self._slips = GridView("Common slips", wide=1)
         pages, self._bar = QStackedWidget(), tab_bar("Results", "Scores", "Common slips")
         pages.addWidget(self._class_page())
         pages.addWidget(scrolling(self._slips, STRETCH))
@@ -202,10 +201,8 @@ class ClassResults(InstructorDialog):
 
     def reject(self) -> None:
         """Asks before matches by hand are lost."""
-        question, detail = (
-            "Close without saving?",
-            "The matches that you made by hand are in no saved file yet.",
-        )
+        question = "Close without saving?"
+        detail = "The matches that you made by hand are in no saved file yet."
         is_saved = self._book.by_hand == self._saved.by_hand
         if is_saved or dialogs.ask(self, question, detail, "Close", "Go back", default=1) == "Close":
             super().reject()

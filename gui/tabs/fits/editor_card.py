@@ -177,7 +177,7 @@ class _CurveEditor(KindEditor):
         self._dose_column = ""
         self._scale = Choice("Scale of the doses", self._set_scale, 12)
         self._scale.setToolTip("It applies to every curve that takes its doses from this column.")
-        self._scale_line = panel(row(_caption("x holds"), (self._scale, 1), spacing=5))
+        self._scale_line = _captioned("x holds", self._scale)
         self._layout = column(self._scale_line, spacing=4)
         self.setLayout(self._layout)
 

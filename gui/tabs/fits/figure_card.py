@@ -68,22 +68,14 @@ class FigureCard(Card):
     def show_fits(self, choice: FigureChoice, marks: tuple[ShownValue, ...] = ()) -> None:
         """Draws the open worksheet's data with these fits. It does nothing if neither has changed."""
         self._asked, self._marks, view = choice, marks, self._document.view
-        evaluation = view.evaluation
-        choice = self.choice
-        sources = (
-            evaluation.table,
-            evaluation.data,
-            view.shows_counts,
-            self._document.is_stopped,
-            choice,
-            marks,
-        )
+        evaluation, is_stopped, choice = view.evaluation, self._document.is_stopped, self.choice
+        sources = evaluation.table, evaluation.data, view.shows_counts, is_stopped, choice, marks
         if sources == self._drawn_from:
             return
         self._drawn_from = sources
         if not view.shows_counts:
             self._say("The fits are shown after step 2.")
-        elif self._document.is_stopped and evaluation.data is None:
+        elif is_stopped and evaluation.data is None:
             self._say(evaluation.verdict.detail)
         elif evaluation.data is None and evaluation.sheet.data and evaluation.sheet.data_candidates:
             self._runner.drop()

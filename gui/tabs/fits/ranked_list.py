@@ -4,13 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QResizeEvent,
-)
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from core.model_editing.listing import Listed
@@ -127,11 +121,8 @@ class RankedList(QTableView):
     @property
     def full_height(self) -> int:
         """What it needs to show every line."""
-        return (
-            self.verticalHeader().length()
-            + self.horizontalHeader().sizeHint().height()
-            + 2 * self.frameWidth()
-        )
+        heading = self.horizontalHeader().sizeHint().height()
+        return heading + self.verticalHeader().length() + 2 * self.frameWidth()
 
     def forget_order(self) -> None:
         self.show_lines((), (), None)
@@ -192,10 +183,8 @@ class RankedList(QTableView):
 
     def _measure(self) -> None:
         metrics = self.fontMetrics()
-        headings, longest_k = (
-            self._model.headings,
-            max((line.k for line in self._model.lines), key=len, default=""),
-        )
+        headings = self._model.headings
+        longest_k = max((line.k for line in self._model.lines), key=len, default="")
         widths = {
             place: metrics.size(0, text).width() + 14 for place, text in enumerate(headings) if place != _NAME
         }

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
-from core.base import limits
 from core.fitting.from_data import DataFits
 from core.fitting.read_off import ValueRead, ValueReader
 from core.plots.figure.choice import ShownValue
@@ -41,7 +40,7 @@ class ReadOffView(QWidget):
         self._ways = [toggle_button(words, partial(self._turn, finds_x), "mode") for words, finds_x in _WAYS]
         self.entry = Field("Value to read off")
         self.offer = button("", self._take_offer, "link")  # The card places it, so that both tabs have it.
-        self._table = GridView("Values read off", limits.VALUES_READ, is_plain=True)
+        self._table = GridView("Values read off", is_plain=True)
         self._table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self._table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self._table.setAccessibleDescription("Enter changes the selected value, and Delete removes it.")
@@ -111,15 +110,14 @@ class ReadOffView(QWidget):
         self.entry.setPlaceholderText(f"Type or paste values of {'y' if self._finds_x else 'x'}")
 
     def _show(self, read: ValuesRead) -> None:
-        self._read, asked, reader = read, self._document.sheet.read_off, read.reader
+        self._read, asked = read, self._document.sheet.read_off
         grid, was_at = read.grid(longest_heading=_SHORT_HEADING), self._table.currentIndex().row()
         self._table.show_grid(grid)
         reveal((self._table, self._remove, self._clear), bool(grid.rows))
         self._note.say(read.note if grid.rows else _HOW)
-        has_rows = len(reader.unknown_rows) and not asked.unknown_rows
-        words = f"Read off the {counted(len(reader.unknown_rows), 'row')} with no x" if has_rows else ""
-        reword(self.offer, words or "Read off the LD50")
-        reveal(self.offer, bool(words) or (reader.is_share and not asked.solve))
+        rows = self._rows_to_offer
+        reword(self.offer, f"Read off the {counted(rows, 'row')} with no x" if rows else "Read off the LD50")
+        reveal(self.offer, bool(rows) or (read.reader.is_share and not asked.solve))
         typed = (line for line, value in enumerate(read.values) if value.place == self._place)
         line = next(typed, min(max(was_at, 0), len(grid.rows) - 1))
         self._table.setCurrentIndex(self._table.model().index(line, 0))
@@ -131,6 +129,12 @@ class ReadOffView(QWidget):
         reveal((self._table, self._remove, self.offer), False)
         reveal(self._clear, bool(self._wanted(self._document.sheet)))
         self._mark()
+
+    @property
+    def _rows_to_offer(self) -> int:
+        """How many rows have no x, unless they are read off already."""
+        is_offered = not self._document.sheet.read_off.unknown_rows
+        return len(self._read.reader.unknown_rows) if self._read and is_offered else 0
 
     @property
     def _current(self) -> ValueRead | None:
@@ -151,10 +155,8 @@ class ReadOffView(QWidget):
 
     def _typed(self, sheet: Worksheet) -> tuple[Wanted, ...]:
         """What the field holds, under the name of the value that it is changing."""
-        text, old = (
-            self.entry.text().strip(),
-            () if self._place is None else self._wanted(sheet)[self._place :],
-        )
+        text = self.entry.text().strip()
+        old = () if self._place is None else self._wanted(sheet)[self._place :]
         return (Wanted(text, old[0].name if old else ""),) if text else ()
 
     def _put(self, place: int | None, new: Callable[[], tuple[Wanted, ...]], is_typing: bool = False) -> None:
@@ -200,12 +202,7 @@ class ReadOffView(QWidget):
         self._document.edit("the values to read off", lambda sheet: with_read_off(sheet, **cleared))
 
     def _take_offer(self) -> None:
-        has_rows = (
-            self._read
-            and len(self._read.reader.unknown_rows)
-            and not self._document.sheet.read_off.unknown_rows
-        )
-        asked = {"unknown_rows": True} if has_rows else {"solve": (_HALF,)}
+        asked = {"unknown_rows": True} if self._rows_to_offer else {"solve": (_HALF,)}
         self._turn(finds_x=True)
         self._document.edit("the values to read off", lambda sheet: with_read_off(sheet, **asked))
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from core.base import limits
 from core.fitting.fit import Fit
 from core.fitting.protocols import FittedModel
 from core.formula.editing import letters_for
@@ -96,11 +95,7 @@ class ResultsCard(Card):
         elif data is None or candidate.id not in data.models:
             reason = "The results follow once this candidate is fitted."
         else:
-            self._parameters.show_fit(
-                data.fits[candidate.id],
-                data.models[candidate.id],
-                data.table,
-            )
+            self._parameters.show_fit(data.fits[candidate.id], data.models[candidate.id], data.table)
             self._read_off.show_fit(data, candidate.id)
         if reason:
             self._parameters.forget()
@@ -146,8 +141,8 @@ class _ParametersView(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._which = Choice("Parameter in the table of groups", lambda _: self._show_tables())
-        self._groups = GridView("Parameters by group", limits.DESIGN_COLUMNS, is_plain=True)
-        self._shared = GridView("Parameters", limits.DESIGN_COLUMNS, is_plain=True)
+        self._groups = GridView("Parameters by group", is_plain=True)
+        self._shared = GridView("Parameters", is_plain=True)
         self._waiting = Label(kind="small", name="Why there are no intervals")
         self._closeness = Label(kind="small", name="Closeness of the fit").selectable().reachable()
         self._remarks = Label(name="Remarks on the parameters").selectable().reachable()

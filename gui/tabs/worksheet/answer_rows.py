@@ -89,8 +89,7 @@ class AnswerRow(QWidget):
         return not self._last
 
     def show_standing(self, standing: Standing) -> None:
-        finding = feedback(standing, self._question)
-        self._show(standing, is_wrong=finding is not None and finding.severity is Severity.BLOCKER)
+        raise NotImplementedError
 
     def new_answer(self) -> str:
         """The answer to record: empty if there is none, if it is unreadable, or if it was just tried."""
@@ -99,9 +98,6 @@ class AnswerRow(QWidget):
             return ""
         self._last = answer
         return answer
-
-    def _show(self, standing: Standing, is_wrong: bool) -> None:
-        raise NotImplementedError
 
     def _answer(self) -> str:
         raise NotImplementedError
@@ -115,9 +111,10 @@ class _NumberRow(AnswerRow):
         self._field.entry.setText(self._last)
         self.setLayout(column(self._field, spacing=4))
 
-    def _show(self, standing: Standing, is_wrong: bool) -> None:
+    def show_standing(self, standing: Standing) -> None:
         self._field.ask(self._asking.prompt(standing.problem), self._asking.precision(standing.problem))
-        entry = self._field.entry
+        entry, finding = self._field.entry, feedback(standing, self._question)
+        is_wrong = finding is not None and finding.severity is Severity.BLOCKER
         set_tone(entry, "blocker" if is_wrong and entry.text().strip() == self._last else "")
 
     def _answer(self) -> str:
@@ -138,7 +135,7 @@ class _ChoiceRow(AnswerRow):
         self.input = next(iter(self._choices.values())).box
         self.setLayout(column(self.prompt, *self._choices.values(), spacing=2))
 
-    def _show(self, standing: Standing, is_wrong: bool) -> None:
+    def show_standing(self, standing: Standing) -> None:
         self.prompt.say(self._asking.prompt(standing.problem))
         for key, worded in self._choices.items():
             worded.say(self._asking.words(standing.problem, key))
@@ -161,7 +158,7 @@ class _OrderRow(AnswerRow):
         self._asking, self.prompt = asking, Label().reachable()
         names = [f"Place {place + 1}" for place in range(asking.places(standing.problem))]
         self._places = [Choice(name, lambda position: None, letters=24) for name in names]
-        self._offer(standing)
+        self.show_standing(standing)
         positions = asking.positions(standing.problem, self._last)
         for place, position in zip(self._places, positions, strict=False):
             place.setCurrentIndex(position)
@@ -169,11 +166,8 @@ class _OrderRow(AnswerRow):
         rows = (row(labelled(name, place), STRETCH) for name, place in zip(names, self._places, strict=True))
         self.setLayout(column(self.prompt, *rows, spacing=4))
 
-    def _show(self, standing: Standing, is_wrong: bool) -> None:
+    def show_standing(self, standing: Standing) -> None:
         self.prompt.say(self._asking.prompt(standing.problem))
-        self._offer(standing)
-
-    def _offer(self, standing: Standing) -> None:
         for place in self._places:
             place.offer(list(enumerate(fit.name for fit in standing.problem.fits)), place.value)
 

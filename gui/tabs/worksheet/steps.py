@@ -25,14 +25,7 @@ from gui.tabs.worksheet.reported import KindChoices, OtherN
 from gui.tabs.worksheet.step_card import StepCard, StepState
 from gui.widgets.buttons import Worded, button, button_for, fold_link
 from gui.widgets.label import Label
-from gui.widgets.layouts import (
-    STRETCH,
-    Card,
-    column,
-    reveal,
-    row,
-    settle_layouts,
-)
+from gui.widgets.layouts import STRETCH, Card, column, reveal, row, settle_layouts
 from gui.widgets.notices import Notices
 from gui.widgets.speech import Turn, announce, in_sentences
 
@@ -55,17 +48,14 @@ class Steps(QWidget):
         self._questions: dict[int, Questions] = {}
         self._notices = Notices(remedies(document, commands))
         self._checks = ChecksLine(document, commands)
-        self._cards[0].extras.addWidget(self._checks)
-        self._cards[0].extras.addWidget(self._notices)
         self._kind, self._other_n = KindChoices(document), OtherN(document)
-        self._cards[0].extras.addWidget(self._kind)
         self._cards[_LAST].extras.addWidget(self._other_n)
         self._plea = Label("Only you can confirm these:", "muted")
-        self._cards[0].extras.addWidget(self._plea)
         self._statements = {statement: Worded(QCheckBox(), "") for statement in Statement}
         for statement, worded in self._statements.items():
             worded.box.clicked.connect(partial(self._confirm, statement))
-            self._cards[0].extras.addWidget(worded)
+        for extra in (self._checks, self._notices, self._kind, self._plea, *self._statements.values()):
+            self._cards[0].extras.addWidget(extra)
         self._another = button("Try another problem", next_problem, "primary") if next_problem else None
         self._exports = [
             button_for(commands.copy_conclusion),

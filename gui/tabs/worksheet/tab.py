@@ -151,10 +151,8 @@ class _AboutBic(Card):
     """Says what BIC is for. Only an example has it."""
 
     def __init__(self, document: Document, show_sample: Callable[[], object]) -> None:
-        self._words, self._on_data = (
-            Label(name="About BIC").reachable(),
-            button("See it on data", show_sample, "link"),
-        )
+        self._words = Label(name="About BIC").reachable()
+        self._on_data = button("See it on data", show_sample, "link")
         super().__init__(self._words, row(self._on_data, STRETCH), spacing=0)
         self._document = document
         self._is_changed = False

@@ -40,10 +40,8 @@ class SamplesView(SizeView):
         self._shares = RepeatsPlot(Repeats(pair, observed_gain(pair)))
         self._count, self._seed = 0, randbits(64)  # The seed stays while a slider moves, so the points glide.
         self.shows_shares = False
-        self._points, self._tally = (
-            PlotView("Simulated sample", 120),
-            PlotView("Gain, penalty and tally", 185),
-        )
+        self._points = PlotView("Simulated sample", 120)
+        self._tally = PlotView("Gain, penalty and tally", 185)
         self._winner = Label(kind="title", name="Winner of the sample")
         self._arithmetic = Label(kind="muted", name="Difference in the sample", wraps=False)
         self._caption = Label(kind="small", name="Plot caption").selectable().reachable()
