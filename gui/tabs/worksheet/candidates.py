@@ -18,8 +18,7 @@ from core.worksheet.inputs import Worksheet
 from gui.shared.remedies import remedies
 from gui.state.commands import Commands
 from gui.state.document import Document
-from gui.tabs.worksheet.headings import Headings
-from gui.tabs.worksheet.row_list import RowKey, RowList
+from gui.tabs.worksheet.row_list import Headings, RowKey, RowList
 from gui.tabs.worksheet.rows import CandidateRow, CurveRow, FormulaRow, RowState, TypedRow
 from gui.widgets.buttons import button_for, menu_button
 from gui.widgets.keyboard import focus_in_view, scroll_area_of

@@ -1,8 +1,9 @@
-"""Lays out the Worksheet tab, and takes what is pasted into it."""
+"""Lays out the Worksheet tab, with its verdict and ranking, and takes what is pasted into it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
@@ -12,18 +13,37 @@ from core.base.errors import InputError
 from core.comparison.true_gain import why_not_repeatable
 from core.text.styled import Style, say, styled
 from core.worksheet.candidates import TypedCandidate
+from core.worksheet.edits import with_pair
 from gui.actions.exports import InView
+from gui.shared.checks_line import AllowButton
 from gui.shared.projector import PlotPlace
+from gui.shared.remedies import remedies
 from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.tabs.worksheet.candidates import CandidatesCard
 from gui.tabs.worksheet.exercise_card import ExerciseCard
 from gui.tabs.worksheet.plot.card import PlotCard
 from gui.tabs.worksheet.steps import Steps
-from gui.tabs.worksheet.verdict_card import VerdictCard
 from gui.widgets.buttons import button
+from gui.widgets.fields import Choice
 from gui.widgets.label import Label
-from gui.widgets.layouts import STRETCH, Card, column, keep_room_for_bar, reveal, row, scrolling, side_by_side
+from gui.widgets.layouts import (
+    STRETCH,
+    Card,
+    Passage,
+    column,
+    hold_height,
+    keep_room_for_bar,
+    panel,
+    reveal,
+    row,
+    scrolling,
+    set_tone,
+    side_by_side,
+)
+from gui.widgets.notices import Notices
+from gui.widgets.speech import Turn
+from gui.widgets.tables import GridView
 
 if TYPE_CHECKING:
     from gui.tabs.worksheet.printout_card import PrintoutCard
@@ -54,7 +74,7 @@ class WorksheetTab(QWidget):
         self._exercise = ExerciseCard(document, self._asks_name)
         self.candidates = CandidatesCard(document, commands)
         self.steps = Steps(document, commands, next_problem)
-        self._verdict, self.plot_card = VerdictCard(document, commands), PlotCard(document, commands)
+        self._verdict, self.plot_card = _VerdictCard(document, commands), PlotCard(document, commands)
         self._about = _AboutBic(document, self.plot_card.show_own_sample)
         self._printout: PrintoutCard | None = None
         self._printout_place = column()
@@ -169,3 +189,72 @@ class _AboutBic(Card):
         self._on_data.setEnabled(pair is not None and why_not_repeatable(pair) is None)
         if not document.is_typing and not self._is_changed:
             reveal(self._on_data, self._on_data.isEnabled())
+
+
+class _VerdictCard(Card):
+    def __init__(self, document: Document, commands: Commands) -> None:
+        self._headline = Label(kind="headline", name="Verdict").selectable()
+        self._detail = Label(kind="muted", name="What the verdict means").selectable()
+        self._cautions = Notices(remedies(document, commands))
+        self._again, self._allow = button("Fit again", document.evaluate), AllowButton(document)
+        buttons = row(self._allow, self._again, STRETCH)
+        self._verdict = Passage(self._headline, self._detail, spacing=4, turn=Turn.VERDICT)
+        super().__init__(self._verdict, buttons, self._cautions, STRETCH, spacing=4)
+        self._document = document
+        self._ranking: _Ranking | None = None
+
+    def refresh(self) -> None:
+        view = self._document.view
+        hold_height(self, self._document.is_between_rankings)
+        self._headline.say(view.verdict.headline)
+        self._detail.say(view.verdict.detail)
+        self._verdict.gather()
+        self._cautions.show_findings(view.verdict.further_cautions)
+        for each in (self, self._detail):
+            set_tone(each, "caution" if view.verdict.is_warning else "")
+        self._allow.refresh()
+        reveal(self._again, self._document.is_stopped)
+        several = view.is_complete and view.evaluation.ranking is not None and len(view.evaluation.fits) > 2
+        if several and self._ranking is None:
+            self._ranking = _Ranking(self._document)
+            self.body.insertWidget(self.body.count() - 1, self._ranking)
+        if self._ranking:
+            reveal(self._ranking, several)
+            if several:
+                self._ranking.refresh()
+
+
+class _Ranking(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._table = GridView("Ranking", most_rows=5, wide=1)
+        self._sides = [
+            Choice(f"{which} of the pair", partial(self._pick, i))
+            for i, which in enumerate(("First", "Second"))
+        ]
+        self._best = button("Best two", lambda: self._set_pair(None))
+        words = [Label(text, "muted", wraps=False) for text in ("Work through", "and")]
+        self._picker = panel(row(words[0], (self._sides[0], 1), words[1], (self._sides[1], 1), self._best))
+        self.setLayout(column(self._table, self._picker))
+
+    def refresh(self) -> None:
+        from core.report.tables import ranking_grid  # Not needed at start-up.
+
+        view = self._document.view
+        ranking, pair = view.evaluation.ranking, view.evaluation.compared
+        assert ranking and pair
+        self._table.show_grid(ranking_grid(ranking))
+        for side, id in zip(self._sides, pair.ids, strict=True):
+            side.offer([(fit.id, fit.name) for fit in ranking.entered], id)
+        self._best.setEnabled(self._document.sheet.pair is not None)
+        reveal(self._picker, not view.checking)
+
+    def _pick(self, side: int, id: int) -> None:
+        pair = self._document.view.evaluation.compared
+        assert pair
+        kept = pair.ids[1 - side]
+        self._set_pair(pair.ids if id == kept else (id, kept))
+
+    def _set_pair(self, ids: tuple[int, int] | None) -> None:
+        self._document.edit("the choice of pair", lambda sheet: with_pair(sheet, ids))
