@@ -1,8 +1,11 @@
 """Ways for what is in view to leave the window: the clipboard, files and the printer."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QPageLayout
@@ -11,13 +14,15 @@ from core.base.progress import check_cancel
 from core.comparison.evaluation import checked
 from core.plots.figure.choice import FigureChoice
 from core.plots.plot import Plot
-from core.report.blocks import Block, Report
 from gui.shared.messages import Banner
 from gui.shared.projector import PlotPlace
 from gui.state.commands import Commands
 from gui.state.document import Document
 from gui.widgets import dialogs
 from gui.widgets.tables import copy_grid
+
+if TYPE_CHECKING:
+    from core.report.blocks import Block, Report
 
 _PLOT_SIZE = (640, 400)
 # A spreadsheet reads the numbers in a CSV file by its own language's rules, so the workbook comes first.

@@ -12,13 +12,14 @@ from PySide6 import QtCore, QtGui, QtWidgets
 # PySide reads the source of each module that is imported after it, for the sake of its `__feature__` option.
 builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
-# These parts of pyqtgraph bring in its parameter trees, pydoc and multiprocessing. They are left empty.
+# The slowest parts of pyqtgraph that the program does not use. They are left empty.
 _UNUSED = (
-    "imageview",
-    "multiprocess",
-    "widgets.ColorMapWidget",
-    "widgets.DataFilterWidget",
-    "widgets.ScatterPlotWidget",
+    *("imageview", "multiprocess"),
+    *("graphicsItems.ColorBarItem", "graphicsItems.GradientEditorItem", "graphicsItems.HistogramLUTItem"),
+    *("graphicsItems.ImageItem", "graphicsItems.ROI"),
+    *("widgets.ColorMapWidget", "widgets.DataFilterWidget", "widgets.ScatterPlotWidget"),
+    *("widgets.DataTreeWidget", "widgets.DiffTreeWidget", "widgets.TableWidget"),
+    *("widgets.GradientWidget", "widgets.HistogramLUTWidget"),
 )
 for _name in _UNUSED:
     sys.modules.setdefault(f"pyqtgraph.{_name}", ModuleType(_name))
