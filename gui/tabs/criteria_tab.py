@@ -8,7 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from core.comparison.evaluation import Evaluation
 from core.criteria import conventions
-from core.criteria.table import CriteriaTable, CriterionColumn, criterion_at, tabulate, why_no_squares
+from core.criteria.table import (
+    CriteriaTable,
+    CriterionColumn,
+    criterion_at,
+    cross_validated,
+    tabulate,
+    why_no_squares,
+)
 from core.criteria.words import agreement, cp_beside_search, significance_sentences
 from core.fitting.from_data import DataFits
 from core.plots.plot import Plot, empty_plot
@@ -77,7 +84,7 @@ class CriteriaTab(QWidget):
         slow = evaluation.data is not None and evaluation.is_comparable
         if not slow or self._runner.start(
             "Cross-validating",
-            lambda: tabulate(evaluation, evaluation.sheet.folds, True),
+            partial(cross_validated, evaluation),
             self._show,
             lambda reason: self._footnote.say(reason or "Cross-validation was cancelled."),
         ):

@@ -74,3 +74,14 @@ def test_the_window_starts_with_ten_random_folds_from_seed_1(user, said_of):
     assert user.find("Seed").text() == "1"
     # The folds are listed in test_default_folds.py.
     assert [row[-2:] for row in user.table("Criteria")] == [["✓ 0.131202", "0.0526"], ["0.845982", "0.202"]]
+
+
+def test_a_fit_that_needs_refits_leaves_out_each_row_only_when_asked(user, said_of):
+    counts = "x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate([0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 1, 1]))
+    said = said_of(fitted(counts, Level="y ~ 1", Slope="y ~ x"))
+    assert "10-fold" in said and "leave-one-out" not in said
+    user.choose("Number of folds", "one a row")
+    said = user.read("Whether the criteria agree")
+    assert "leave-one-out" in said and "-fold" not in said
+    # By hand, for Level: −2 [7 ln(6/11) + 5 ln(4/11)] / 12.
+    assert "1.55016" in next(row for row in user.table("Criteria") if row[0] == "Level")[-1]
