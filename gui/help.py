@@ -19,9 +19,7 @@ class Help(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle(f"{NAME}: manual")
-        listed = re.findall(
-            r"^\| \[(.+?)\]\((.+?\.md)\)", (_FOLDER / _CONTENTS).read_text("utf-8"), re.MULTILINE
-        )
+        listed = re.findall(r"\n- \[(.+?)\]\((.+?\.md)\)", (_FOLDER / _CONTENTS).read_text("utf-8"))
         self._pages = {_CONTENTS: "Contents", **{page: title for title, page in listed}}
         self.page = _CONTENTS
         self._list, self.text = QListWidget(), QTextBrowser(openLinks=False)
@@ -40,7 +38,7 @@ class Help(QWidget):
         QShortcut(QKeySequence.StandardKey.Cancel, self, self.close)
 
     def show_page(self, address: str) -> None:
-        """`method.md`, `method.md#3-fit-term` or `#3-fit-term`. Any other address is ignored."""
+        """`steps.md`, `steps.md#3-fit-term` or `#3-fit-term`. Any other address is ignored."""
         page, _, anchor = address.partition("#")
         page = page or self.page
         if page not in self._pages:
@@ -61,6 +59,10 @@ class Help(QWidget):
             form.setBottomMargin(4)
             QTextCursor(heading).setBlockFormat(form)
         target = next((heading for heading in headings if anchor_of(heading.text()) == anchor), None)
+        if target:  # Room below the text lets even the last heading come to the top.
+            frame = document.rootFrame().frameFormat()
+            frame.setBottomMargin(self.text.viewport().height())
+            document.rootFrame().setFrameFormat(frame)
         top = document.documentLayout().blockBoundingRect(target).top() if target else 0
         self.text.verticalScrollBar().setValue(round(top))
 

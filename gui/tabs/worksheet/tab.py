@@ -97,7 +97,7 @@ class WorksheetTab(QWidget):
             return "printouts.md"
         if self._document.sheet.asks_kind and not self._document.view.checking:
             return "reported.md"
-        return "teaching.md" if self._document.view.checking else f"method.md#{_HELP[self.steps.current]}"
+        return f"steps.md#{_HELP[self.steps.current]}"
 
     def in_view(self) -> InView:
         return InView(self.plot_card.plots_in_view(), place=self._plot_place)

@@ -1,5 +1,7 @@
 """Expected figures are the hand calculations of the manual's worked checks."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -209,10 +211,19 @@ def test_f1_opens_the_page_for_the_step_or_tab(user):
     user.click("Step 3: Fit term")
     user.press("F1")
     manual = user.window.help
+    assert manual.page == "steps.md"
     assert manual.text.cursorForPosition(QPoint(30, 12)).block().text() == "3. Fit term"
     user.turn_to("Other criteria")
     user.menu("Help on this step or tab")
     assert manual.page == "criteria.md"
+
+
+def test_the_manual_lists_and_opens_every_page(user):
+    user.press("F1")
+    manual = user.window.help
+    for page in (Path(__file__).parents[4] / "resources" / "docs").glob("*.md"):
+        manual.show_page(page.name)
+        assert manual.text.toPlainText().splitlines()[0] == page.read_text("utf-8").splitlines()[0][2:]
 
 
 def test_row_commands_act_only_on_a_row_in_sight_and_a_new_row_scrolls_into_view(user):
