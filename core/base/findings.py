@@ -184,7 +184,7 @@ class Severity(StrEnum):
     BLOCKER = "blocker"
 
 
-class Finding(Record, frozen=True):
+class Finding(Record):
     """`problem` and `remedy` are plain sentences, with the user's own names and numbers."""
 
     code: Code

@@ -7,8 +7,9 @@ Whoever starts the work runs it inside `watched_by`. Inner loops only call `chec
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import TypeVar
+
+from msgspec import Struct
 
 T = TypeVar("T")
 Watcher = Callable[[float], None]  # Is told the share done, from 0 to 1. It may raise Cancelled.
@@ -18,8 +19,7 @@ class Cancelled(Exception):
     """The user stopped the work, or newer work replaced it."""
 
 
-@dataclass
-class _Watch:
+class _Watch(Struct):
     watcher: Watcher
     done: float = 0
     span: tuple[float, float] = (0, 1)  # The part of the whole that the current stage fills.

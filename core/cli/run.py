@@ -13,13 +13,14 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.base.findings import Code, blockers

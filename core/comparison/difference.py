@@ -1,10 +1,10 @@
 """BIC differences and rankings, for fits that step 1 has found comparable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from core.base.record import Value
 from core.comparison.footing import differences
 from core.fitting.fit import Basis, Fit, penalty
 from core.text.digits import Number
@@ -24,8 +24,7 @@ def tie_margin(*fits: Fit) -> Decimal:
     return max(rounding, _ITERATION_ERROR, *(exact(fit.shortfall) for fit in fits))
 
 
-@dataclass(frozen=True)
-class BicDifference:
+class BicDifference(Value):
     """BIC(larger) − BIC(simpler). Negative favors the larger model."""
 
     simpler: Fit
@@ -155,8 +154,7 @@ def _bic_difference(first: Fit, second: Fit) -> BicDifference:
     return BicDifference(first, second) if first.k <= second.k else BicDifference(second, first)
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(Value):
     entered: tuple[Fit, ...]
     order: tuple[Fit, ...]  # Lowest BIC first.
     delta: dict[int, Decimal]  # By id: BIC less the lowest BIC.

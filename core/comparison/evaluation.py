@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from core.base.findings import Code, Finding, Severity, blockers
 from core.base.progress import stage
+from core.base.record import Value
 from core.comparison.difference import BicDifference, Ranking, rank
 from core.comparison.footing import with_typed_on_scale
 from core.comparison.steps import comparability, parameters, reported, terms
@@ -27,8 +29,7 @@ if TYPE_CHECKING:
 _SHARE_OF_FITS = 0.8  # Of the progress bar. The checks have the rest.
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Value, eq=False):
     """While any finding blocks, `ranking` and `pair` are None and `steps` stops at the first."""
 
     sheet: Worksheet

@@ -1,7 +1,8 @@
 """Whether fits share one scale and one set of weights, and how to say so where they do not."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.fitting.fit import Fit
 from core.fitting.scale import Scale

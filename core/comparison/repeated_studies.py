@@ -5,7 +5,6 @@ simulated.
 """
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.special import fdtrc, ncfdtr
 
 from core.base import limits
+from core.base.record import Value
 from core.comparison.difference import BicDifference
 from core.comparison.true_gain import gain_in_percent
 from core.formula.cells import Floats
@@ -26,8 +26,7 @@ _AIC_COST = 2
 _SIZES_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
-class Repeats:
+class Repeats(Value):
     """Studies like the pair's, in which the larger model truly lowers the error variance by the share `gain`.
 
     The simpler model is taken to be a special case of the larger, with independent Gaussian errors.

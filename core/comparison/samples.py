@@ -4,7 +4,6 @@ For nested Gaussian models, the fall in RSS and the RSS that remains are indepen
 thousand samples need no observations. Only the one that is shown is given some.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 from math import log, sqrt
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.random import default_rng
 
+from core.base.record import Value
 from core.comparison.repeated_studies import Repeats
 from core.formula.cells import Floats
 
@@ -44,8 +44,7 @@ class Scatterplot(NamedTuple):
     rss: tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Simulation:
+class Simulation(Value):
     """Samples of n points, to which the pair's two models are fitted as polynomials in x."""
 
     repeats: Repeats

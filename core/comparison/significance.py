@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from core.base.record import Value
 from core.comparison.difference import BicDifference, tie_margin
 from core.comparison.footing import scales_differ, weights_differ
 from core.fitting.fit import Nesting
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from core.fitting.from_data import DataFits
 
 
-@dataclass(frozen=True)
-class PairTest:
+class PairTest(Value):
     """The extra-sum-of-squares F test, or the likelihood-ratio χ² test. Either needs S to be nested in C."""
 
     pair: BicDifference
@@ -40,8 +39,7 @@ class PairTest:
         return float(fdtrc(added, float(self.residual_df), statistic))
 
 
-@dataclass(frozen=True)
-class NoTest:
+class NoTest(Value):
     """Why a pair has no test."""
 
     reason: str  # A clause about the two, such as "they have the same number of parameters".

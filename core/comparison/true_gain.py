@@ -3,10 +3,10 @@
 Nothing here loads scipy.
 """
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.comparison.difference import BicDifference
 from core.text.digits import show, significant
 from core.text.numbers import DecimalMark, NumberError, read_number
@@ -82,8 +82,7 @@ def _read_gain(text: str, whole: int, decimal: DecimalMark, advice: str) -> Deci
     return min(abs(gain), GREATEST_GAIN)
 
 
-@dataclass(frozen=True)
-class SliderRange:
+class SliderRange(Value):
     """Round values from `low` to `high`. An arrow key moves by `step`, and a drag by tenths of it."""
 
     low: Decimal

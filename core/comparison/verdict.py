@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from core.base.findings import Code, Finding, Severity, blockers
+from core.base.record import Value
 from core.comparison.checks.check import Check, assumed_in_place_of, band, gravest_first, one_of_each
 from core.comparison.difference import BicDifference, Ranking
 from core.comparison.significance import PairTest, significance
@@ -28,8 +30,7 @@ _SAFE_LEAD = 10
 _SAFE_P = 0.01
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Value):
     headline: str
     detail: str
     cautions: tuple[Finding, ...] = ()

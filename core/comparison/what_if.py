@@ -1,12 +1,14 @@
 """The what-if: both terms against n, with the fit per observation and the parameter counts held fixed."""
 
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from math import ceil, log
 
+from msgspec.structs import replace
+
 from core.base import limits
 from core.base.errors import InputError
+from core.base.record import Value
 from core.comparison.difference import ROUNDING_ERROR, BicDifference
 from core.fitting.fit import penalty
 from core.text.digits import percent, plain, show, significant
@@ -46,8 +48,7 @@ def ratio_in_digits(ratio: Decimal) -> str:
     return show(significant(ratio, min(digits, 15)))
 
 
-@dataclass(frozen=True)
-class WhatIf:
+class WhatIf(Value):
     pair: BicDifference
 
     @property

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from math import exp, log
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.criteria import needs
 from core.criteria.criterion import Better, Criterion, InSearch, Score
 from core.criteria.needs import Maximized, Place, Squares
@@ -277,8 +279,7 @@ CRITERIA: tuple[Criterion[Any], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class SearchCriterion:
+class SearchCriterion(Value):
     """A criterion that takes part in searches."""
 
     criterion: Criterion[Any]

@@ -1,9 +1,9 @@
 """What other programs print as BIC, so that a user can match their own output."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 
+from core.base.record import Value
 from core.comparison.footing import scales_differ, weights_differ
 from core.criteria.table import CriteriaTable
 from core.fitting.fit import Fit, gaussian_deviance, penalty
@@ -20,8 +20,7 @@ _SYMBOLS = re.compile(r"\b(?:RSS|TSS|[DFnpq]|s²)(?![a-z])")
 _VARIANCE_COUNTED, _NOT_COUNTED, _SHORT = "D + (p + 1) ln n", "D + p ln n", "F + p ln n"
 
 
-@dataclass(frozen=True)
-class Convention:
+class Convention(Value):
     """One program's formula for the number that it calls BIC."""
 
     program: str

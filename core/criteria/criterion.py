@@ -1,19 +1,18 @@
 """The form in which a criterion is declared. The declarations themselves are in catalogue.py."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from math import isfinite
 from typing import Generic, TypeVar
 
+from core.base.record import Value
 from core.criteria.needs import Figures, Missing
 from core.text.digits import Number
 
 Needed = TypeVar("Needed")
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Value):
     """One criterion's value for one model, with its working."""
 
     value: float | None
@@ -30,8 +29,7 @@ class Better(Enum):
     HIGHER = auto()
 
 
-@dataclass(frozen=True)
-class InSearch:
+class InSearch(Value):
     """How a subset search shows a criterion. Its values are in the field of `Subset` named by its key."""
 
     pick_field: str  # The field of `Picks` that holds the size that it prefers.
@@ -42,8 +40,7 @@ class InSearch:
     tidied: Callable[[float, int], float] = lambda value, n: value
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Criterion(Generic[Needed]):
+class Criterion(Value, Generic[Needed], eq=False, kw_only=True):
     """One way to score models. The table, the search, the report and the JSON all draw from this."""
 
     key: str  # Its name in JSON.

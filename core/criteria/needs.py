@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from core.base.record import Value
 from core.fitting.fit import Basis
 from core.text.digits import Number
 
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
     from core.fitting.cross_validation import Validation
 
 
-@dataclass(frozen=True)
-class Missing:
+class Missing(Value):
     """Stands in for something that a criterion needs."""
 
     reason: str
@@ -24,8 +23,7 @@ class Missing:
 NOT_ASKED_FOR = Missing("It was not asked for.", left_out=True)
 
 
-@dataclass(frozen=True)
-class Maximized:
+class Maximized(Value):
     """A likelihood at its maximum, which every kind of fit has."""
 
     deviance: Decimal  # −2ℓ, perhaps less a constant that all candidates share.
@@ -33,16 +31,14 @@ class Maximized:
     n: int
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Value):
     """A model's place in the ranking by BIC, or by AICc."""
 
     delta: Decimal  # Its value less the lowest.
     total: float  # Σ exp(−Δ/2) over all candidates.
 
 
-@dataclass(frozen=True)
-class Squares:
+class Squares(Value):
     """A least-squares fit, with a yardstick for its RSS that all candidates share."""
 
     rss: float
@@ -51,8 +47,7 @@ class Squares:
     yardstick: float  # s² or TSS, as the need says.
 
 
-@dataclass(frozen=True)
-class Figures:
+class Figures(Value):
     """All that is known of one model: a candidate in the worksheet, or a subset in a search."""
 
     likelihood: Maximized

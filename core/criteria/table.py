@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from core.base.errors import InputError
 from core.base.progress import stage
+from core.base.record import Value
 from core.comparison.difference import ROUNDING_ERROR
 from core.comparison.evaluation import Evaluation
 from core.comparison.footing import common_column, differences
@@ -32,8 +34,7 @@ _NO_ROWS = Missing("It needs the rows themselves: fit this candidate to a data f
 _NO_SQUARES = Missing("It needs a least-squares fit.", left_out=True)
 
 
-@dataclass(frozen=True)
-class CriterionColumn:
+class CriterionColumn(Value):
     """One criterion's scores for all the candidates, and its pick among them."""
 
     criterion: Criterion[Any]
@@ -80,8 +81,7 @@ class CriterionColumn:
         return significant(value, 10) if abs(value) > 1e9 else fixed(value)
 
 
-@dataclass(frozen=True)
-class CriteriaTable:
+class CriteriaTable(Value):
     """A row for each candidate, and a column for each criterion."""
 
     fits: tuple[Fit, ...]  # In the order entered.

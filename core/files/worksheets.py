@@ -41,7 +41,7 @@ class _Header(msgspec.Struct):
     version: int
 
 
-class _Contents(Record, frozen=True):
+class _Contents(Record):
     format: str
     version: int
     work: SavedWork

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import TypeVar
 
 from core.base import limits
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.fitting.fit import penalty
 from core.fitting.recovery import (
     ANY_N,
@@ -36,8 +36,7 @@ _MOST_TOLD = 3
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Value):
     """What the figures of the typed and pasted candidates show when they are taken together."""
 
     decimal: DecimalMark

@@ -10,7 +10,6 @@ No pattern needs V itself. In every array here, the last axis runs over the rows
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 from typing import NamedTuple, Protocol
@@ -18,6 +17,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.linear.least_squares import column_lengths, triangle_of
 from core.formula.cells import Floats, Indices, Mask
 
@@ -55,8 +55,7 @@ class Pattern(Protocol):
         """The same pattern among some of the rows, in this order."""
 
 
-@dataclass(frozen=True, eq=False)
-class Related:
+class Related(Value, eq=False):
     """V is I, plus θ for any two rows of one group. Whitening takes a part of the group's mean from each."""
 
     groups: Indices
@@ -101,8 +100,7 @@ class Related:
         return np.asarray(within <= 1e-9 * np.abs(columns).max(axis=1))
 
 
-@dataclass(frozen=True, eq=False)
-class Runs:
+class Runs(Value, eq=False):
     """Within a group, V is θ to the power of the rows' distance: AR(1) errors.
 
     Whitening takes from each row what the one before it predicts (the Prais–Winsten transformation).
@@ -167,8 +165,7 @@ class Runs:
         return Runs(self.groups[chosen], np.argsort(places[chosen]), np.sort(places[chosen]))
 
 
-@dataclass(frozen=True, eq=False)
-class Spread:
+class Spread(Value, eq=False):
     """V has exp(2θz) on its diagonal, so whitening only weights the rows."""
 
     z: Floats  # Counted from its lowest value.
@@ -227,8 +224,7 @@ class Covariance(NamedTuple):
         return pattern.groups is not None and bool(self.theta >= pattern.theta_at(pattern.grid)[-1])
 
 
-@dataclass(frozen=True, eq=False)
-class Tangent:
+class Tangent(Value, eq=False):
     """A fit's tangent plane: a linear model that agrees with it nearby. For a formula, it is the fit itself.
 
     Its rows are weighted, but not whitened.

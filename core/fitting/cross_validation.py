@@ -1,10 +1,10 @@
 """How well each model predicts rows that it was not fitted to."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
+from core.base.record import Value
 from core.fitting.folds import assign_folds
 from core.fitting.from_data import DataFits
 from core.fitting.linear.variables import length
@@ -14,8 +14,7 @@ from core.formula.formula import trials_in
 from core.worksheet.inputs import Folds
 
 
-@dataclass(frozen=True)
-class Validation:
+class Validation(Value):
     mse: float | None  # The mean loss of an observation: its squared error, or else its −2ℓ.
     standard_error: float | None  # From the spread of the folds' means.
     reason: str = ""  # A sentence, if the error is undefined.

@@ -1,11 +1,11 @@
 """Everything that the plots of a fit's residuals draw, thinned to what a screen can show."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.protocols import FittedModel
 from core.fitting.rows import evenly_scattered
 from core.formula.cells import Cells, Floats, Indices
@@ -17,8 +17,7 @@ _BLOCK_ROWS = 2_048
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True, eq=False)
-class Scatter:
+class Scatter(Value, eq=False):
     x: Floats
     y: Floats
     rows: Indices  # Each point's row number, from 1.
@@ -32,8 +31,7 @@ class Scatter:
         return f"Showing {len(self.x):,} of {self.total:,} points, including the most extreme."
 
 
-@dataclass(frozen=True, eq=False)
-class Diagnostics:
+class Diagnostics(Value, eq=False):
     """Each is named y, then x. With weights, a residual is e √w."""
 
     residuals_fitted: Scatter

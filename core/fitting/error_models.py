@@ -1,9 +1,9 @@
 """Finds what an error model means for a table, and fits a candidate under it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code, Finding

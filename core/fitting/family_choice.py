@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from core.base.findings import Code, Finding
+from core.base.record import Value
 from core.formula.cells import Cells, Floats
 from core.formula.formula import Formula, GroupedTrials, TwoLevels, names_in, usable_formula
 from core.formula.lm_call import family_span
@@ -33,8 +33,7 @@ _FEWEST_TELLING_EVENTS = 10  # Smaller counts are often equal by chance.
 SomeResponse = TypeVar("SomeResponse", bound=Variable)
 
 
-@dataclass(frozen=True)
-class GlmSpecification:
+class GlmSpecification(Value):
     formula: Formula
     family: Family
 

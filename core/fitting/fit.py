@@ -1,10 +1,13 @@
 """The summary that every candidate becomes, so that the four steps never ask where it came from."""
 
-from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import field
+from msgspec.structs import astuple, replace
+
+from core.base.record import Keyed, Value
 from core.fitting.scale import Scale
 from core.text.digits import Number, significant
 from core.text.numbers import exact, ln
@@ -61,8 +64,7 @@ class Basis(Enum):
     LIKELIHOOD = "a log-likelihood"  # The value is −2ℓ.
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Value):
     """A line in the parameter count."""
 
     label: str
@@ -70,8 +72,7 @@ class Term:
     aliased: int = 0  # Columns that add nothing to the ones before them, and so cost nothing.
 
 
-@dataclass(frozen=True)
-class FittedErrors:
+class FittedErrors(Value):
     """An error model's share in one fit: the parts of its −2ℓ, before any change of scale."""
 
     model: ErrorModel
@@ -88,8 +89,7 @@ class FittedErrors:
         return self.own_part(n) + self.log_determinant + self.weights_part
 
 
-@dataclass(frozen=True, kw_only=True)
-class Fit:
+class Fit(Keyed, kw_only=True):
     """One candidate's figures. They are decimals, since at n = 10¹² a float's last digit would show."""
 
     id: int = 0
@@ -114,7 +114,7 @@ class Fit:
     log_weights: float | None = 0.0  # Σ ln w; None where it is unknown.
     weighted_by_response: bool = False  # From data: as with 1/y².
     scale: Scale | None = None  # None unless the worksheet has a common scale.
-    observed: "Observed | None" = field(default=None, compare=False)  # From data: the values it explains.
+    observed: "Observed | None" = None  # From data: the values it explains.
     terms: tuple[Term, ...] = ()  # From data: the intercept and each term.
     tss: float | None = None  # From data: about the (weighted) mean.
     searched: bool = False
@@ -124,6 +124,9 @@ class Fit:
     shortfall: float = 0.0  # How far −2ℓ may lie above a limit that rounding kept the search from.
     is_limit: bool = False  # With separation, −2ℓ is approached but never reached.
     errors: FittedErrors | None = None  # From data, unless they are independent. `value` is then −2ℓ.
+
+    def identity(self) -> object:
+        return astuple(replace(self, observed=None))
 
     @property
     def from_data(self) -> bool:

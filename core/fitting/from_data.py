@@ -4,19 +4,19 @@ Fits are kept between edits, in a Workbench for each choice of rows and weights,
 fitted again.
 """
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from typing import TypeVar, cast
 
 import numpy as np
+from msgspec import field
 from msgspec.structs import replace
 
 from core.base.cache import Memory
 from core.base.findings import Code, Finding
 from core.base.progress import check_cancel, in_stages
+from core.base.record import Value
 from core.fitting.covariance import Pattern
 from core.fitting.error_models import columns_needed, fit_under, pattern_of
 from core.fitting.family_choice import GlmSpecification
@@ -150,8 +150,7 @@ def _bytes_of(outcome: Outcome) -> int:
     return _SMALLEST_BYTES + (0 if isinstance(outcome, Finding) else outcome.nbytes)
 
 
-@dataclass(frozen=True, eq=False)
-class OnCommonScale:
+class OnCommonScale(Value, eq=False):
     """A model's predictions, transformed back. For a transformed response they are medians of y."""
 
     model: FittedModel
@@ -190,8 +189,7 @@ class OnCommonScale:
         return Band(undone(low, -np.inf), undone(high, np.inf))
 
 
-@dataclass(frozen=True, eq=False)
-class DataFits:
+class DataFits(Value, eq=False):
     """The outcome of fitting a worksheet's candidates to its table."""
 
     table: Table
@@ -304,7 +302,7 @@ def fit_to_data(
         findings += rows_alone(shared.sample, needs)
         findings += benches[0].missing_code_cautions(specified.values())
     transforms = _transforms(fits) if common_scale else {}
-    fits |= {id: dataclasses.replace(fits[id], scale=each.scale) for id, each in transforms.items()}
+    fits |= {id: replace(fits[id], scale=each.scale) for id, each in transforms.items()}
     to_undo = {id: each for id, each in transforms.items() if not each.is_plain}
     once_each = tuple(dict.fromkeys(findings))
     return DataFits(table, fits, models, once_each, shared.sample, tuple(benches), to_undo, independent)
@@ -353,7 +351,7 @@ def _with_errors(fit: Fit, errors: ErrorModel, model: FittedModel) -> Fit:
         )
     else:  # The error bars were fitted as weights.
         own = FittedErrors(errors, fit.value, None, fit.weights_part, Decimal(0))
-    return dataclasses.replace(
+    return replace(
         fit,
         k=fit.k - 1 + len(errors.kind.assumption.extra_parameters),
         basis=Basis.LIKELIHOOD,
@@ -386,7 +384,7 @@ def _transforms(fits: dict[int, Fit]) -> dict[int, Transform]:
 def _summary(candidate: DataCandidate, model: FittedModel, weights: Weights | None) -> Fit:
     """The model's own summary, with all that does not depend on its kind."""
     response = model.specification.response
-    return dataclasses.replace(
+    return replace(
         model.summary(),
         id=candidate.id,
         name=candidate.label,

@@ -1,11 +1,11 @@
 """The values that a fit to data explains, so that step 1 can compare responses by value."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from core.base.record import Value
 from core.fitting.transforms import NoTransform, Transform, read_transform
 from core.formula.cells import Cells, Indices
 from core.formula.formula import GroupedTrials, TwoLevels, trials_in
@@ -21,8 +21,7 @@ class Disagreement(NamedTuple):
     theirs: float
 
 
-@dataclass(frozen=True, eq=False)
-class Observed:
+class Observed(Value, eq=False):
     """One fit's response, in the rows that it uses."""
 
     response: Variable

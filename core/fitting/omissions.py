@@ -1,10 +1,10 @@
 """A least-squares fit without one of its rows, and whether that row is wild."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
+from core.base.record import Value
 from core.fitting.fit import LN_2PI_PLUS_1
 from core.fitting.rows import Sample
 from core.formula.cells import Floats, Indices
@@ -13,8 +13,7 @@ from core.formula.cells import Floats, Indices
 _FALSE_ALARMS = 0.01
 
 
-@dataclass(frozen=True)
-class Omissions:
+class Omissions(Value):
     """One fit, without each of some rows in turn."""
 
     rss: Floats

@@ -5,7 +5,6 @@ around the solution whose band holds y (Draper and Smith, Applied Regression Ana
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import nan
 from typing import NamedTuple
@@ -15,6 +14,7 @@ import numpy as np
 from core.base import limits
 from core.base.errors import InputError
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.error_models import group_codes, spread_variable
 from core.fitting.from_data import DataFits, OnCommonScale
 from core.fitting.protocols import Band
@@ -52,8 +52,7 @@ class ValueRead(NamedTuple):
     row: int = 0  # A row of the table that belongs to its group.
 
 
-@dataclass(frozen=True, eq=False)
-class _Group:
+class _Group(Value, eq=False):
     name: str
     row: int  # Any of its rows.
     x: Floats  # Its values, rising.

@@ -6,12 +6,15 @@ A printed figure stands for a range, so each result is a range too. k and n are 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from math import ceil, exp, floor, log
 from typing import NamedTuple
 
+from msgspec import field
+from msgspec.structs import replace
+
 from core.base import limits
+from core.base.record import Value
 from core.text.digits import Arithmetic, Number, fixed, show, significant
 from core.text.numbers import Reading, ln
 from core.worksheet.candidates import Measure
@@ -42,8 +45,7 @@ class _Rounded(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class ReportedRow:
+class ReportedRow(Value):
     """What is given of one model. Its figures keep the digits that they were printed with."""
 
     figures: Mapping[Measure, Decimal]
@@ -55,8 +57,7 @@ class ReportedRow:
         return any(not measure.is_criterion for measure in self.figures)
 
 
-@dataclass(frozen=True)
-class Implied:
+class Implied(Value):
     """What one row's figures say of its k and its n."""
 
     counts: Sequence[Number] = ()  # Each k that they allow. Empty if they say nothing of it.

@@ -1,14 +1,14 @@
 """The rows that all candidates share, their weights, and why the others are left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import structs
+from msgspec.structs import replace
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.fitting.covariance import Covariance
 from core.formula.cells import Cells, Floats, Indices, Mask, named_rows
 from core.formula.column_checks import require_numbers
@@ -20,8 +20,7 @@ from core.text.phrases import clipped, counted, listed, quoted
 from core.worksheet.weighting import Weights
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Value, eq=False):
     """A position counts within `rows`; a row is an index into the table."""
 
     rows: Indices
@@ -87,7 +86,7 @@ def with_error_bars(sample: Sample, bars: Column) -> Sample:
         )
         remedy = "An error bar is a standard deviation. Correct it, or leave the row out."
         error = FormulaError(Code.BAD_WEIGHTS, problem, remedy, column=bars.name)
-        error.finding = structs.replace(error.finding, rows=tuple(sample.rows[bad].tolist()))
+        error.finding = replace(error.finding, rows=tuple(sample.rows[bad].tolist()))
         raise error
     return replace(sample, root_weights=roots, has_error_bars=True)
 
@@ -188,6 +187,6 @@ def _root_weights(column: Column, weights: Weights, rows: Indices) -> Floats:
         remedy = "A weight is a precision, such as 1/variance. Choose other weights, or leave those rows out."
         error = FormulaError(Code.BAD_WEIGHTS, problem, remedy, column=column.name)
         if not negative.any():  # As at the blank of a calibration, which the user may well leave out.
-            error.finding = structs.replace(error.finding, rows=tuple(rows[bad].tolist()))
+            error.finding = replace(error.finding, rows=tuple(rows[bad].tolist()))
         raise error
     return roots

@@ -1,10 +1,9 @@
 """What a Fit keeps of a transformed response. Unlike `transforms.py`, which makes it, this loads no numpy."""
 
-from dataclasses import dataclass, field
+from core.base.record import Keyed, Value
 
 
-@dataclass(frozen=True)
-class Slope:
+class Slope(Value):
     """A transform's slope g′(y) in one row."""
 
     row: int  # From 0.
@@ -12,15 +11,17 @@ class Slope:
     value: float
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Keyed):
     """How a response g(y) is put on the scale of its column y. Two spellings of one response are equal."""
 
     column: str
     key: str = ""  # Of the response's expression; empty for y itself.
-    name: str = field(default="", compare=False)  # Such as log(y).
-    log_slopes: float = field(default=0.0, compare=False)  # Σ ln |g′(y)|.
-    example: Slope | None = field(default=None, compare=False)
+    name: str = ""  # Such as log(y).
+    log_slopes: float = 0.0  # Σ ln |g′(y)|.
+    example: Slope | None = None
+
+    def identity(self) -> object:
+        return self.column, self.key
 
     @property
     def is_plain(self) -> bool:

@@ -4,11 +4,11 @@ By the change of variables, the density of y is that of g(y) times |g′(y)|, th
 a likelihood for y, as long as g is strictly monotone. The way back, g's inverse, is found by bisection.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from core.base.record import Value
 from core.fitting.scale import Scale, Slope
 from core.formula.cells import Cells, Floats, Indices, named_rows
 from core.formula.expressions import column_expression
@@ -38,15 +38,13 @@ _ROUND_OFF = 1e-12  # As a share of g(y).
 _MOST_BLUR = 1e-6
 
 
-@dataclass(frozen=True)
-class NoTransform:
+class NoTransform(Value):
     """Why a response cannot be put on the scale of a column."""
 
     reason: str  # A clause about the response, such as "it uses 2 columns".
 
 
-@dataclass(frozen=True, eq=False)
-class Transform:
+class Transform(Value, eq=False):
     """A function g that is strictly monotone from the least y to the greatest."""
 
     response: Variable  # g(y).

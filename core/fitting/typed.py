@@ -1,9 +1,10 @@
 """Turns a candidate's typed or pasted figures into a fit, or says what is wrong with them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from decimal import Decimal
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code, Finding, Severity, blockers

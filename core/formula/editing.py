@@ -5,10 +5,10 @@ Finding and swapping columns goes by the words alone, so it also serves a curve,
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from core.base.findings import Code
+from core.base.record import Value
 from core.formula.formula import TwoLevels, names_in, read_formula, readable_formula
 from core.formula.functions import FUNCTIONS
 from core.formula.lm_call import formula_span, sides
@@ -26,8 +26,7 @@ _AS_LEVELS = re.compile(rf"`[^`]*`|(\[{_INSIDE}\]|factor\({_INSIDE}\))")  # Vmax
 _OFFSET = re.compile(rf"offset\((?:{_INSIDE}\({_INSIDE}\))?{_INSIDE}\)")
 
 
-@dataclass(frozen=True)
-class Ticks:
+class Ticks(Value):
     """A formula as the window's tick boxes show it."""
 
     response: str  # A column's name, or else the left side as typed.

@@ -5,11 +5,11 @@ Any name that is not a column's is a parameter, so much of this file looks for s
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.formula.expressions import CONSTANTS, Expression, constant, read_expression
 from core.formula.formula import for_missing_backquotes, refuse_replicates
 from core.formula.functions import (
@@ -51,8 +51,7 @@ _SYMBOL = re.compile(r"[A-Z][a-z]|\w(?:_?(?:max|min|inf|\d+))?")  # Such as Km, 
 _ALIKE = 0.75  # The share of their letters that a name and a slip for it have in common.
 
 
-@dataclass(frozen=True, eq=False)
-class Equation:
+class Equation(Value, eq=False):
     text: str
     response: Variable
     right: Node

@@ -10,13 +10,15 @@ number that the fit used.
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code
+from core.base.record import Value
 from core.formula.cells import Cells, Floats, named_rows
 from core.formula.functions import PYTHON_MODULES, Form, arguments, function_of, is_on, truth, unnamed
 from core.formula.names import (
@@ -68,8 +70,7 @@ _TRUTH_WORDS = (("TRUE", "FALSE"), ("True", "False"), ("true", "false"), ("T", "
 _EXPONENTS = {repr(float(degree)): degree for degree in range(1, limits.POLYNOMIAL_DEGREE + 1)}
 
 
-@dataclass(frozen=True, eq=False)
-class Expression:
+class Expression(Value, eq=False):
     """Arithmetic on a table's columns, ready to be computed for any rows."""
 
     key: str  # The same for spellings that differ in spaces, case or needless parentheses.

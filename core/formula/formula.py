@@ -3,13 +3,14 @@
 A response is numbers, a column with two levels, or cbind(events, non-events).
 """
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base.cache import Memory
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.formula.cells import Cells, Floats
 from core.formula.column_checks import require_numbers
 from core.formula.expressions import (
@@ -36,24 +37,21 @@ _NOT_FOR_BACKQUOTES = (Code.LIMIT, Code.DUPLICATE_COLUMN, Code.UNFINISHED, Code.
 NO_TRIALS = Column("events / trials", ColumnKind.NUMBER)
 
 
-@dataclass(frozen=True, kw_only=True)
-class TwoLevels(Variable):
+class TwoLevels(Variable, kw_only=True):
     """A response with two levels. Its expression is 1 for the event, which is the second, and 0 otherwise."""
 
-    other: str = field(compare=False)
-    event: str = field(compare=False)
+    other: str
+    event: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupedTrials(Variable):
+class GroupedTrials(Variable, kw_only=True):
     """cbind(events, non-events). Its expression is the proportion of events."""
 
-    events: Variable = field(compare=False)
-    non_events: Variable = field(compare=False)
+    events: Variable
+    non_events: Variable
 
 
-@dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(Value, eq=False):
     """A formula that has been read against a table, with its terms multiplied out."""
 
     text: str

@@ -1,7 +1,6 @@
 """Every function that a formula can call, declared once for reading, computing, completing and messages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.base.findings import Code
+from core.base.record import Value
 from core.formula.cells import Floats
 from core.formula.syntax import Call, FormulaError, Name, Node, ungrouped
 from core.text.phrases import listed, quoted
@@ -27,8 +27,7 @@ class Form(Enum):
     TERM = auto()  # It makes a term, and has no value.
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Value):
     """A function that a formula may call: its arguments, and how to compute and differentiate it."""
 
     form: Form

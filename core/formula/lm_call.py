@@ -1,9 +1,11 @@
 """Finds the formula in a text that may be a whole call copied from R, such as `m <- lm(y ~ x, data = d)`."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from core.base.findings import Code
+from core.base.record import Value
 from core.formula.syntax import NAME, TOKEN, FormulaError, Span, mixed_model
 from core.text.phrases import quoted
 
@@ -22,8 +24,7 @@ _OPENING = re.compile(rf"[>\s]*(?:{NAME.pattern}\s*(?:<-|=)\s*)?(?:\w+::)?(?P<fu
 _ENDING = re.compile(r"[\s;]*(?:#.*\s*)?")
 
 
-@dataclass
-class _Argument:
+class _Argument(Struct):
     parameter: str = ""
     tokens: list[re.Match[str]] = field(default_factory=list)  # Of its value.
 
@@ -32,8 +33,7 @@ class _Argument:
         return self.tokens[0].start(), self.tokens[-1].end()
 
 
-@dataclass(frozen=True)
-class _ModelCall:
+class _ModelCall(Value):
     function: str
     function_span: Span
     arguments: list[_Argument]

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base.findings import Code
+from core.base.record import Value
 from core.formula.cells import Cells
 from core.formula.expressions import CONSTANTS, read_expression
 from core.formula.functions import PYTHON_MODULES, truth
@@ -32,8 +33,7 @@ from core.text.phrases import listed, quoted
 _INFINITY = ("Inf", *(f"{module}.inf" for module in PYTHON_MODULES))
 
 
-@dataclass(frozen=True)
-class EquationParameter:
+class EquationParameter(Value):
     """One parameter, and how the text sets it: shared, one for each group, or fixed."""
 
     name: str

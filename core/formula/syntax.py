@@ -2,10 +2,9 @@
 
 import re
 
-from msgspec import Struct
-
 from core.base.errors import InputError
 from core.base.findings import CandidateField, Code, Finding, Severity
+from core.base.record import Value
 
 Span = tuple[int, int]
 
@@ -41,50 +40,50 @@ def beside_formula(*ids: int) -> tuple[CandidateField, ...]:
     return tuple((id, "formula") for id in ids)
 
 
-class Node(Struct, frozen=True):
+class Node(Value):
     """Something that the parser has read, and where it stands in the text."""
 
     span: Span
 
 
-class Numeral(Node, frozen=True):
+class Numeral(Node):
     value: float
 
 
-class Name(Node, frozen=True):
+class Name(Node):
     name: str
 
 
-class NameByGroup(Name, frozen=True):
+class NameByGroup(Name):
     """A curve's parameter with a value for each level of a column, as in Vmax[state]."""
 
     group: Name
 
 
-class Quotation(Node, frozen=True):
+class Quotation(Node):
     """Something in quotation marks."""
 
     text: str
 
 
-class Dot(Node, frozen=True):
+class Dot(Node):
     """R's `.`, which stands for all the other columns."""
 
 
-class Group(Node, frozen=True):
+class Group(Node):
     """Something in parentheses."""
 
     inner: Node
 
 
-class Signed(Node, frozen=True):
+class Signed(Node):
     """A +, - or ! in front of something."""
 
     sign: str
     inner: Node
 
 
-class Chain(Node, frozen=True):
+class Chain(Node):
     """Operators of one precedence, from left to right. It is flat, so a long sum needs no deep recursion."""
 
     first: Node
@@ -96,7 +95,7 @@ class Chain(Node, frozen=True):
         return self.rest[0][0]
 
 
-class Call(Node, frozen=True):
+class Call(Node):
     function: str
     arguments: tuple[tuple[str, Node], ...]  # Each with its keyword, or "".
 

@@ -6,11 +6,13 @@ a + b + a:b, a / b is a + a:b, and (a + b)^2 is (a + b) * (a + b).
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Keyed, Value
 from core.formula.expressions import Expression, all_levels, column_expression, is_level, read_expression
 from core.formula.functions import Form, arguments, function_of, is_on
 from core.formula.names import Names
@@ -52,18 +54,20 @@ class Role(Enum):
     OFFSET = auto()
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Keyed):
     """A column or a function call. Two spellings of one variable are equal."""
 
     key: str
-    label: str = field(compare=False)  # As spelled.
-    span: Span = field(compare=False)
-    expression: Expression = field(compare=False)
-    role: Role = field(compare=False, default=Role.NUMBER)
-    degree: int = field(compare=False, default=1)
-    argument: str = field(compare=False, default="")  # A factor's column or expression, as spelled.
-    baseline: str | None = field(compare=False, default=None)  # The level that relevel() puts first.
+    label: str  # As spelled.
+    span: Span
+    expression: Expression
+    role: Role = Role.NUMBER
+    degree: int = 1
+    argument: str = ""  # A factor's column or expression, as spelled.
+    baseline: str | None = None  # The level that relevel() puts first.
+
+    def identity(self) -> object:
+        return self.key
 
     @property
     def name(self) -> str:
@@ -71,8 +75,7 @@ class Variable:
         return self.label.replace("`", "")
 
 
-@dataclass(frozen=True)
-class FormulaTerm:
+class FormulaTerm(Value):
     """One variable, or an interaction of several."""
 
     label: str  # As spelled, so it can stand in another formula.

@@ -5,12 +5,12 @@ what a formula's variable computes, what a curve's solver fits, and what `symbol
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
+from core.base.record import Value
 from core.formula.cells import Floats
 from core.formula.functions import FUNCTIONS, Form, arguments, unnamed
 from core.formula.syntax import Call, Chain, Group, Name, Node, Numeral, Signed, parts_of
@@ -56,35 +56,31 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(Value):
     value: float
 
 
-@dataclass(frozen=True)
-class Measured:
+class Measured(Value):
     """A column of the data, or some other value that each row has."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(Value):
     """A parameter."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Value):
     """An operator or function from OPERATIONS, with its arguments. Make one with `apply`."""
 
     name: str
     arguments: tuple["ExpressionTree", ...]
     # What follows is worked out once, so that no question has to walk the tree again.
-    leaves: frozenset[Measured | Unknown] = field(compare=False, repr=False)
-    depth: int = field(compare=False, repr=False)
-    digest: int = field(compare=False, repr=False)
+    leaves: frozenset[Measured | Unknown]
+    depth: int
+    digest: int
 
     def __hash__(self) -> int:
         return self.digest

@@ -1,7 +1,6 @@
 """Adding candidates for the columns in their roles: an empty one, a shape, or a set of usual rivals."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -9,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.base import limits
+from core.base.record import Value
 from core.fitting.curves.catalogue import CATALOGUE
 from core.fitting.curves.catalogue_entry import CatalogueEntry, curve_for_table
 from core.fitting.curves.specification import example_shape
@@ -97,8 +97,7 @@ def polynomial_terms(predictor: str, degree: int) -> str:
     return " + ".join([x, *(f"I({x}^{power})" for power in range(2, degree + 1))])
 
 
-@dataclass(frozen=True)
-class OfferedShape:
+class OfferedShape(Value):
     """One choice in the catalogue."""
 
     name: str

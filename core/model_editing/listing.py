@@ -4,10 +4,10 @@ The list and the rows have no more in them than "Check my work" allows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.comparison.checks.check import Check
 from core.teaching.disclosure import Disclosure
 from core.text.digits import plain
@@ -15,8 +15,7 @@ from core.text.phrases import counted, short_name
 from core.worksheet.candidates import DataCandidate
 
 
-@dataclass(frozen=True)
-class Listed:
+class Listed(Value):
     """One line of the list. A figure that is unknown or held back is empty."""
 
     id: int

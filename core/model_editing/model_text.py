@@ -3,13 +3,13 @@
 Here are what all kinds must do, and how a formula does it. A curve's way is in `curve_text`.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
 from typing import ClassVar, NamedTuple
 
+from core.base.record import AbstractValue
 from core.fitting.curves.catalogue_entry import DoseScale
 from core.formula import editing
 from core.formula.editing import mentioned, with_column_swapped, with_left_side
@@ -47,8 +47,7 @@ def ways_to_share(
     yield Variations(words, [text_with(each) for size in sizes for each in combinations(parameters, size)])
 
 
-@dataclass(frozen=True)
-class ModelText(ABC):
+class ModelText(AbstractValue):
     """One candidate's formula or equation, read beside a table."""
 
     text: str

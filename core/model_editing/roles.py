@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from core.base.record import Value
 from core.comparison.cautions import is_named_like_a_spread
 from core.comparison.checks.check import Check, gravest_first
 from core.formula.cells import Cells
@@ -38,8 +38,7 @@ _OUTCOMES = (["no", "yes"], ["n", "y"], ["false", "true"], ["alive", "dead"], ["
 _BOOKKEEPING = re.compile(r"(?i)\W*(?:id|no|row|obs|index|rep|replicate_*|rownames|)\W*")
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(Value):
     """Columns by name. An empty name means that no column has the role."""
 
     response: str = ""

@@ -1,12 +1,14 @@
 """Axes with round ticks, and the axis of sample sizes that the what-if plots share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 from math import ceil, floor, log10
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.plots.plot import Axis, Dash, Ink, Plot, label_at, upright
 from core.tables.cell_values import spelled_date
 from core.text.digits import show
@@ -96,8 +98,7 @@ def _tick(value: Decimal, step: Decimal) -> str:
     return show(int(value)) if step >= 1 else show(value.quantize(step.normalize()))
 
 
-@dataclass(frozen=True)
-class SizeAxis:
+class SizeAxis(Value):
     """Converts between n and places on an axis from `low` to `high`."""
 
     low: int

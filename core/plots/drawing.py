@@ -1,11 +1,11 @@
 """Lays a plot out on paper as lines, dots and words, for the vector formats to spell."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from math import isnan
 from typing import Literal
 
+from core.base.record import Value
 from core.plots.layout import (
     BENEATH_SHARE,
     CORNERS,
@@ -37,14 +37,12 @@ _BETWEEN_PLOTS = 12
 _LEEWAY = 0.01  # Pixels, so that round-off does not cut what lies on the edge of the plot.
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(Value):
     box: Box
     ink: Ink
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(Value):
     """A polygon."""
 
     points: list[Pixel]
@@ -53,24 +51,21 @@ class Area:
     opacity: float = 1
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(Value):
     points: list[Pixel]
     ink: Ink
     width: float = 1
     dash: Dash = Dash.SOLID
 
 
-@dataclass(frozen=True)
-class Disc:
+class Disc(Value):
     center: Pixel
     radius: float
     ink: Ink
     hollow: bool
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(Value):
     text: str
     at: Pixel  # The middle of the line's height.
     ink: Ink = Ink.MUTED

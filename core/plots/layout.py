@@ -6,12 +6,14 @@ stand as near their own heights as the others allow.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil, inf
 from textwrap import wrap
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.plots.plot import Axis, Curve, Dash, Dots, EndLabel, Ink, Plot, PlotLabel, Symbol
 
 # The least gap between the labels of two ticks, in pixels.
@@ -46,8 +48,7 @@ _END_SHARE = 0.24  # Of the picture's width, for such a line.
 _LEAST_LETTERS, _MOST_TITLE_LINES = 10, 3
 
 
-@dataclass(frozen=True)
-class DotLook:
+class DotLook(Value):
     """The look of one set of dots. Lengths are in pixels."""
 
     symbol: Symbol
@@ -56,8 +57,7 @@ class DotLook:
     outline: float | None  # The width of a hollow dot's line; None for a filled dot.
 
 
-@dataclass(frozen=True)
-class Medium:
+class Medium(Value):
     """Where a plot is shown. Its fields are all the ways in which marks differ between screen and paper."""
 
     scale: float
@@ -121,16 +121,14 @@ class Box(NamedTuple):
         return share_columns and self.top < other.bottom and other.top < self.bottom
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(Value):
     text: str
     ink: Ink
     box: Box
     backdrop: Ink | None  # To keep the words legible where a line has to pass through them.
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(Value):
     """A plot at a size in pixels."""
 
     plot: Plot
@@ -190,8 +188,7 @@ class Frame:
         return self.point(0, max(under))[1] < box.bottom and self.point(0, min(under))[1] > box.top
 
 
-@dataclass(frozen=True)
-class PlacedEnd:
+class PlacedEnd(Value):
     """In pixels from the plot area's top right corner."""
 
     label: EndLabel

@@ -1,9 +1,9 @@
 """What a plot holds. Positions are along the axes, so on a logarithmic axis they are base-10 logarithms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from core.base.record import Value
 from core.text.styled import Style
 
 # Where a label sits beside its point: -1, 0 or 1 across (right is 1) and up.
@@ -59,8 +59,7 @@ class Symbol(Enum):
     CROSS = auto()
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Value):
     label: str
     low: float
     high: float
@@ -76,8 +75,7 @@ class Axis:
         return self.low + share * (self.high - self.low)
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(Value):
     """`x` never decreases, so two equal values make a vertical line."""
 
     x: Sequence[float]
@@ -88,8 +86,7 @@ class Curve:
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Dots:
+class Dots(Value):
     x: Sequence[float]
     y: Sequence[float]
     ink: Ink
@@ -99,8 +96,7 @@ class Dots:
     symbol: Symbol | None = None  # None leaves it to the medium.
 
 
-@dataclass(frozen=True)
-class Ribbon:
+class Ribbon(Value):
     """A pale area between two lines, such as a confidence band. It must lie within the axes."""
 
     x: Sequence[float]
@@ -114,8 +110,7 @@ class Ribbon:
         return [*upper, *reversed(list(lower))]
 
 
-@dataclass(frozen=True)
-class EndLabel:
+class EndLabel(Value):
     """It stands to the right of the plot, as near the height `y` as there is room."""
 
     text: str
@@ -124,8 +119,7 @@ class EndLabel:
     sample: Symbol | Dash | None = None  # Drawn with the words, to show which marks they name.
 
 
-@dataclass(frozen=True)
-class PlotLabel:
+class PlotLabel(Value):
     """It takes the first of its spots that is free."""
 
     text: str
@@ -133,8 +127,7 @@ class PlotLabel:
     spots: tuple[tuple[float, float, Side], ...]
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(Value):
     x: Axis
     y: Axis
     curves: tuple[Curve, ...] = ()

@@ -1,9 +1,11 @@
 """The plot of repeated studies: how often each criterion would pick the larger model, against n."""
 
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.comparison.repeated_studies import Repeats, outcome, share_in_percent
 from core.plots.axes import FAR_APART, SizeAxis, round_up
 from core.plots.plot import Axis, Curve, Dash, Dots, Ink, Plot, label_along, label_at, upright
@@ -14,8 +16,7 @@ _TOP_PERCENT = 104  # Above 100, so that a curve at 100% clears the edge.
 _PERCENT_TICKS = tuple((float(percent), f"{percent}%") for percent in range(0, 101, 20))
 
 
-@dataclass(frozen=True)
-class RepeatsPlot:
+class RepeatsPlot(Value):
     """Draws how often BIC and AIC would pick the larger model at each n."""
 
     repeats: Repeats

@@ -1,7 +1,8 @@
 """The pictures by which to judge a fit's assumptions."""
 
-from dataclasses import dataclass, replace
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.fitting import diagnostics
 from core.fitting.diagnostics import Point, Scatter
 from core.fitting.protocols import FittedModel
@@ -24,8 +25,7 @@ _OTHER_FAMILIES = (
 )
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Value):
     """A plot with its title and a line on how to read it."""
 
     title: str

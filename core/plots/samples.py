@@ -1,10 +1,11 @@
 """The two plots of simulated samples: one sample's points and fits, and its gain beside the tally of all."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.comparison.repeated_studies import share_in_percent
 from core.comparison.samples import MOST_COEFFICIENTS_DRAWN, MOST_POINTS_DRAWN, Samples, Simulation
 from core.formula.cells import Floats
@@ -25,8 +26,7 @@ _BAR_WIDTH = 11
 _NO_POINTS = f"Points are drawn up to n = {MOST_POINTS_DRAWN:,}, and {MOST_COEFFICIENTS_DRAWN} coefficients."
 
 
-@dataclass(frozen=True)
-class SamplePlots:
+class SamplePlots(Value):
     """The latest of `count` samples. Before the first is drawn, a sample stands outside the tally."""
 
     simulation: Simulation

@@ -1,9 +1,8 @@
 """The training fit, and each criterion with its pick, against the size of the subset."""
 
-from dataclasses import replace
 from math import nan
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from core.criteria.catalogue import CROSS_VALIDATION, SearchCriterion, criteria_in
 from core.criteria.criterion import Better
@@ -22,7 +21,7 @@ def subset_plots(result: SearchResult, near_picks: bool = False) -> dict[str, Pl
     """
     if near_picks:
         first = min(result.picks.sizes, default=0) - 1
-        result = structs.replace(result, by_size=tuple(s for s in result.by_size if s.size >= first))
+        result = replace(result, by_size=tuple(s for s in result.by_size if s.size >= first))
     subsets = result.by_size
     if len(subsets) < 2:
         return {}

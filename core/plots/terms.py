@@ -1,11 +1,13 @@
 """The plot of the fit term, the penalty and their sum against n."""
 
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
 from functools import cached_property
 from math import log
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.comparison.difference import BicDifference
 from core.comparison.what_if import WhatIf
 from core.plots.axes import FAR_APART, SIZE_LABEL, SizeAxis, axis_around
@@ -58,8 +60,7 @@ def _difference_label(pair: BicDifference) -> str:
     return "BIC({}) − BIC({})".format(*names)
 
 
-@dataclass(frozen=True)
-class TermsPlot:
+class TermsPlot(Value):
     """Draws how a BIC difference would change with n."""
 
     actual: WhatIf

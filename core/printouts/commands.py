@@ -6,9 +6,12 @@ The syntax is R's. A call in Python or MATLAB is near enough to be read in the s
 import itertools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from msgspec import field
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.printouts.lines import PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows
 from core.text.phrases import clipped
@@ -169,8 +172,7 @@ def _piped(value: str, stage: str) -> str:
     return f"{function}({value})" if rest in ("", ")") else f"{function}({value}, {rest}"
 
 
-@dataclass(frozen=True)
-class RCall:
+class RCall(Value):
     """The R call that made a fit. An empty one stands for a call that the paste does not show."""
 
     function: str = ""

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.errors import InputError
@@ -247,7 +246,7 @@ def _fitted(table: HeadedTable, block: PrintoutLines, call: RCall, title: str) -
     fitted = fitted_by(call, f"{title} mixed model" if is_lme4 else title, is_refitted)
     nearby = [*block.before[-_LINES_OF_TITLE:], *block.lines[: len(table.rows) + _LINES_OF_SUMMARY]]
     warning = WARNINGS.search(" ".join(nearby))
-    return structs.replace(fitted, warning=warning[0] if warning else "")
+    return replace(fitted, warning=warning[0] if warning else "")
 
 
 def _name_and_call(table: HeadedTable, block: PrintoutLines, name: str) -> tuple[str, RCall]:

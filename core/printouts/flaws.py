@@ -5,8 +5,11 @@ A printout may show that itself. Otherwise only the command that made the fit do
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 
+from msgspec import field
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.printouts.commands import NAME, PYTHON_PRINTER, printed_objects, split_commands
 from core.printouts.lines import PrintoutLines, first, matches
 from core.printouts.model import PrintedModel
@@ -69,8 +72,7 @@ _LINES_OF_CALL = 6
 _LONGEST_SIGN = 100
 
 
-@dataclass(frozen=True)
-class FitWarnings:
+class FitWarnings(Value):
     """The warnings between the starts of two printouts that a fit did not converge, by whom they concern."""
 
     above: str = ""  # The fit that is printed above the warning.

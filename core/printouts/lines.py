@@ -7,12 +7,12 @@ import csv
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby, islice, takewhile
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.printouts.model import PrintedModel
 from core.printouts.routes import IF_DAMAGED, TO_RSS, PrintedFigure, Route
 from core.printouts.sizes import Size
@@ -177,8 +177,7 @@ class CoefficientsOnly(InputError):
         self.name = name
 
 
-@dataclass(frozen=True)
-class PrintoutLines:
+class PrintoutLines(Value):
     """The lines of one printout, with ways to find its figures."""
 
     layout: "PrintoutLayout"
@@ -261,8 +260,7 @@ class PrintoutLines:
         return "," if commas > points else "."
 
 
-@dataclass(frozen=True)
-class PrintoutLayout:
+class PrintoutLayout(Value):
     """How to recognize one program's output, and the function that reads it.
 
     Landmarks are patterns for the start of lines that only this layout prints, once in a printout.

@@ -1,9 +1,12 @@
 """A model as a printout gives it, and the candidate that it becomes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+
+from msgspec import field
+from msgspec.structs import replace
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.printouts.routes import PrintedFigure, Route
 from core.printouts.sizes import Size
 from core.text.phrases import clipped, quoted
@@ -27,8 +30,7 @@ _INTERCEPTS = {"(Intercept)", "Intercept", "const", "(Constant)", "Constant", "_
 _MINDING_CASE = {"R", "drc", "statsmodels", "lmfit", "gretl", "Stata", "MATLAB"}
 
 
-@dataclass(frozen=True)
-class PrintedRows:
+class PrintedRows(Value):
     """What a printout shows of the rows that were fitted."""
 
     data: str = ""  # The table's name, if it is shown.
@@ -50,8 +52,7 @@ class PrintedRows:
         return bool(self.data and other.data) and (self.data, self.subset) != (other.data, other.subset)
 
 
-@dataclass(frozen=True)
-class PrintedModel:
+class PrintedModel(Value):
     """One fit, with all that its printout shows."""
 
     program: str

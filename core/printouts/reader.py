@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.errors import InputError
+from core.base.record import Value
 from core.printouts import criteria_tables
 from core.printouts.commands import assignments, known_as, printing_commands, with_changes_marked
 from core.printouts.flaws import FitWarnings, own_flaw, warnings_in, with_flaw
@@ -63,16 +66,14 @@ _FEWEST_DATA_ROWS = 3
 _DATA_ROW = re.compile(r".*\S[,;]\S.*|(?:[^\s:=]+ ){0,3}[-+]?\d[-+\d.,:/eE ]*")
 
 
-@dataclass(frozen=True)
-class Paste:
+class Paste(Value):
     """What was read from a paste or a file."""
 
     models: tuple[PrintedModel, ...] = ()
     left_out: tuple[str, ...] = ()  # For each fit that cannot be used, a message that names it and says why.
 
 
-@dataclass
-class _Run:
+class _Run(Struct):
     """Landmarks of one layout that follow each other, and so belong to one printout."""
 
     start: int  # The line of the first.

@@ -1,9 +1,10 @@
 """Joins the printouts of one fit, such as R's `summary` and `anova`, into one model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 from itertools import starmap
+
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.printouts.commands import words_of

@@ -1,11 +1,11 @@
 """The ways from one printed figure to the RSS, each with the range that its digits allow."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from math import exp, floor, log, log10, pi
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.printouts.sizes import Size
 from core.text.numbers import Reading
 from core.text.phrases import quoted
@@ -20,8 +20,7 @@ _SECOND_ROUNDING = 0.1  # Rounding a figure twice can widen its range by this sh
 _ARITHMETIC = 1e-6  # Programs' own figures can differ from each other by this share.
 
 
-@dataclass(frozen=True)
-class PrintedFigure:
+class PrintedFigure(Value):
     """A number as a program printed it, with its line."""
 
     value: Decimal
@@ -48,8 +47,7 @@ class PrintedFigure:
         return None if self.half_unit == Reading(self.value).half_unit else self.range
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Value):
     """One way to give a printed fit as a candidate's value, and how closely it fixes the fit."""
 
     measure: Measure

@@ -1,10 +1,12 @@
 """n and p, from whichever two of n, p and the residual degrees of freedom a program prints."""
 
-from dataclasses import dataclass, replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.errors import InputError
+from core.base.record import Value
 from core.text.phrases import counted, listed, quoted
 from core.worksheet.candidates import Evidence
 from core.worksheet.family import Family
@@ -12,8 +14,7 @@ from core.worksheet.family import Family
 _ABSENT = Evidence("n is not printed", "")
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(Value):
     """A printed fit's n and count of parameters, with the evidence for each. Impossible ones are refused."""
 
     n: int | None

@@ -1,39 +1,37 @@
 """What a report is made of. Every format renders these same blocks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from itertools import zip_longest
 from typing import NamedTuple
 
+from msgspec import field
+
+from core.base.record import Value
 from core.plots.plot import Plot
 from core.text.grid import Grid
 from core.text.styled import Text
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(Value):
     text: str
     new_page: bool = False
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Value):
     text: Text
     small: bool = False
     verbatim: bool = False  # A web page keeps its lines and spaces, as for a printout.
 
 
-@dataclass(frozen=True)
-class Equations:
+class Equations(Value):
     """Lines of working, set apart from the prose."""
 
     lines: tuple[Text, ...]
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Value):
     """A plot at a size in pixels. A format that leaves out the plot leaves out its caption too."""
 
     plot: Plot
@@ -42,8 +40,7 @@ class Figure:
     caption: Text = field(default_factory=Text)
 
 
-@dataclass(frozen=True)
-class ForScripts:
+class ForScripts(Value):
     """A table that only a CSV file has. On a page, other tables have its figures."""
 
     grid: Grid
@@ -63,8 +60,7 @@ class Sheet(NamedTuple):
     rows: Sequence[Sequence[SheetCell]]
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Value):
     title: str
     blocks: tuple[Block, ...]
     made_on: date = field(default_factory=date.today)

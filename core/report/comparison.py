@@ -1,6 +1,5 @@
 """The report of a comparison, for a terminal or for a file."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
@@ -96,7 +95,7 @@ def full_report(
             blocks += criteria_section(evaluation, table)
             blocks += assumptions_section(evaluation, featured) if featured else []
     report = _report_for_paper(evaluation, student, [*blocks, *section])
-    return dataclasses.replace(report, sheets=partial(workbook_sheets, evaluation, figure))
+    return replace(report, sheets=partial(workbook_sheets, evaluation, figure))
 
 
 def criteria_section(evaluation: Evaluation, table: CriteriaTable) -> Iterator[Block]:

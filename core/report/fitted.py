@@ -5,7 +5,8 @@ A workbook has them again on further sheets, where the numbers have all their di
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.errors import InputError

@@ -1,14 +1,15 @@
 """The terms that a search chooses among: their columns, what each needs, and the formula of any subset."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code, Finding
+from core.base.record import Value
 from core.fitting.from_data import columns_with_gaps, workbench_for
 from core.fitting.linear.design import Design, Designer, DesignTerm, Level
 from core.fitting.linear.fitter import LinearFitter
@@ -46,8 +47,7 @@ def size_of(p: int, design: Design) -> int:
     return p - 1 if design.formula.intercept else p
 
 
-@dataclass(frozen=True)
-class SearchTerm:
+class SearchTerm(Value):
     """What moves in and out as one: a term, or with split factors, its columns for one level."""
 
     label: str
@@ -61,8 +61,7 @@ class SearchTerm:
         return self.term.variables | self.levels
 
 
-@dataclass(frozen=True, eq=False)
-class Candidates:
+class Candidates(Value, eq=False):
     """The terms that a search chooses among, and the design that holds their columns."""
 
     design: Design

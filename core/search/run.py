@@ -1,6 +1,5 @@
 """Runs a subset search on a table. The way into this package."""
 
-import dataclasses
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -136,7 +135,7 @@ class _Run:
         try:
             if held_out:
                 with stage(searching, 1):
-                    results = validate(subsets, dataclasses.replace(plan, top=0), found.by_size, held_out)
+                    results = validate(subsets, replace(plan, top=0), found.by_size, held_out)
                 pairs = list(zip(self.result.subsets, results, strict=True))
                 self._show([replace(s, cv_mse=v.mse, cv_se=v.standard_error) for s, v in pairs])
                 if undefined := {s.size: v.reason for s, v in pairs if v.reason}:

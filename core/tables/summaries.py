@@ -6,7 +6,6 @@ the user is asked.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from math import isclose, isnan, nan, prod, sqrt
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from core.base.findings import Code, Finding, Severity
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.tables import summary_labels as labels
 from core.tables.cell_values import spelled
 from core.tables.columns import RawColumn
@@ -147,8 +147,7 @@ class _Group:
         return sample.count > 0 and any(map(cell.agrees, _STATISTICS[name](sample)))
 
 
-@dataclass(frozen=True)
-class _EndRow:
+class _EndRow(Value):
     """One of the first or the last rows."""
 
     index: int

@@ -5,7 +5,6 @@ numpy is only named in annotations here, so that a comparison of typed figures n
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from hashlib import sha1
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from core.base.cache import Memory
 from core.base.findings import Finding
-from core.base.record import Record
+from core.base.record import Record, Value
 from core.text.numbers import DecimalMark
 
 if TYPE_CHECKING:
@@ -29,8 +28,7 @@ class ColumnKind(StrEnum):
     LABEL = "label"  # Row labels; held as text, and not a predictor.
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Value, eq=False):
     """Numbers and dates have `numbers`; the other kinds have `codes` into `texts`.
 
     A column of numbers or dates with stray cells, such as `1o`, has both: NaN and a code at each stray.
@@ -59,7 +57,7 @@ class Column:
         return self.numbers is not None and self.codes is not None and bool(self.codes[row] >= 0)
 
 
-class Layout(Record, frozen=True):
+class Layout(Record):
     """How a file is laid out. As a request, an empty field means "find out"."""
 
     sheet: str = ""
@@ -98,7 +96,7 @@ class Table:
         return next((column for column in self.columns if column.name == name), None)
 
 
-class Stack(Record, frozen=True):
+class Stack(Record):
     """Replicate columns that become one response, one under another."""
 
     columns: tuple[str, ...]
@@ -106,7 +104,7 @@ class Stack(Record, frozen=True):
     groups: tuple[str, ...] = ()  # The group of each column, if they are several sets of replicates.
 
 
-class Corrections(Record, frozen=True):
+class Corrections(Record):
     """Overlays the table as read. Rows and columns are indices into that table."""
 
     cells: tuple[tuple[int, int, str], ...] = ()  # Row, column and the text typed there.

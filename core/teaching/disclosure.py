@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.comparison.evaluation import Evaluation
 from core.comparison.steps.comparability import MISMATCHES
 from core.comparison.verdict import Verdict
@@ -24,8 +24,7 @@ _ALL_STEPS = 4
 _HIDDEN_FIELDS = {Hidden.RESPONSE: ("response", 1), Hidden.N: ("n", 1), Hidden.FIT: ("value", 3)}
 
 
-@dataclass(frozen=True)
-class Disclosure:
+class Disclosure(Value):
     """What the views may show of an evaluation. Outside "Check my work" it holds nothing back."""
 
     evaluation: Evaluation

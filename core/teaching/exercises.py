@@ -1,7 +1,6 @@
 """Makes exercises from a seed. The studies and their figures are invented."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
 from itertools import count, pairwise
@@ -11,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from core.base.record import Value
 from core.comparison.evaluation import evaluate
 from core.comparison.what_if import WhatIf
 from core.teaching.numeric_answers import to_places, unit
@@ -57,8 +57,7 @@ class ExerciseKind(Enum):
 ASSIGNED_KINDS = tuple(ExerciseKind)[:9]
 
 
-@dataclass(frozen=True)
-class _Study:
+class _Study(Value):
     response: str
     units: str
     predictors: tuple[str, ...]

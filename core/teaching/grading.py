@@ -1,11 +1,12 @@
 """Replays a student's tries against a problem, to find where the student stands."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from statistics import mean
+
+from msgspec import Struct, field
 
 from core.comparison.evaluation import Evaluation
 from core.comparison.steps.step import TITLES
@@ -19,8 +20,7 @@ from core.worksheet.answers import Progress, Question, Try
 _COUNTING_STEP = 1
 
 
-@dataclass
-class Standing:
+class Standing(Struct, dict=True):
     """Where a student stands on one problem."""
 
     problem: Problem

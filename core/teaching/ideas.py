@@ -3,11 +3,10 @@
 Saved worksheets hold a question's key and the index of a choice, so never change a key or reorder choices.
 """
 
-from dataclasses import dataclass
+from core.base.record import Value
 
 
-@dataclass(frozen=True)
-class Idea:
+class Idea(Value):
     """A short question with choices. `right` is the index of the right one."""
 
     key: str

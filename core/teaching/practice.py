@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from random import Random
 
+from core.base.record import Value
 from core.teaching.exercises import ExerciseKind, make_exercise
 from core.teaching.grading import Standing
 from core.teaching.questions.kinds import Grade
@@ -30,8 +30,7 @@ TOPICS: dict[str, tuple[ExerciseKind, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class TallyLine:
+class TallyLine(Value):
     """A slip, or several that lead to the same answer, and in how many questions it was made."""
 
     label: str

@@ -1,10 +1,10 @@
 """A worksheet seen as a problem: the facts that its questions are about."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from core.base.errors import InputError
 from core.base.findings import Code, blockers
+from core.base.record import Value
 from core.comparison.difference import BicDifference, Ranking
 from core.comparison.evaluation import Evaluation
 from core.comparison.steps.comparability import MISMATCHES
@@ -16,8 +16,7 @@ from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.inputs import Exercise
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(Value, eq=False):
     """The steps are about `first` and `second`. That is their order of entry, which gives nothing away."""
 
     fingerprint: str

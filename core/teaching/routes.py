@@ -1,9 +1,9 @@
 """Follows a calculation down every route that a student may take, with no slip, one or two."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from core.base.record import Value
 from core.teaching.slips import Explanation, Slip
 
 Before = TypeVar("Before")
@@ -11,8 +11,7 @@ After = TypeVar("After")
 _MOST_SLIPS = 2
 
 
-@dataclass(frozen=True)
-class Routes(Generic[Before]):
+class Routes(Value, Generic[Before]):
     """Where a calculation stands on each route, with the slips made on the way.
 
     Write the calculation once, a stage at a time. Slips at different stages then combine by themselves:

@@ -1,7 +1,6 @@
 """R's printouts for exercises. The data are simulated, so that all the figures agree with each other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import floor, log10, sqrt
 from random import Random
 from sys import float_info
@@ -9,6 +8,7 @@ from sys import float_info
 import numpy as np
 from scipy.special import fdtrc
 
+from core.base.record import Value
 from core.fitting.fit import Fit
 from core.teaching.problem import coefficients
 
@@ -17,16 +17,14 @@ _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _LEGEND = ["---", "Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"]
 
 
-@dataclass(frozen=True)
-class _Variable:
+class _Variable(Value):
     name: str  # As R would take it.
     mean: float
     spread: float  # Its standard deviation; for the response, that of the errors.
     sign: int = 1  # Whether the response rises or falls with it.
 
 
-@dataclass(frozen=True)
-class _Subject:
+class _Subject(Value):
     """What a simulated study is about."""
 
     units: str  # What was observed, in the plural.

@@ -1,10 +1,10 @@
 """Rounding for display, and lines of arithmetic that check on a calculator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.text.calculator import calculate
 from core.text.numbers import Reading, exact
 from core.text.styled import Style, Text, say, styled
@@ -68,8 +68,7 @@ def percent(fraction: Decimal, places: int = 1) -> str:
     return "more than 99.9%" if rounded == 100 and fraction < 1 else f"{show(rounded)}%"
 
 
-@dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(Value):
     """`template`, filled with `operands`, gives `result` to the digits that `result` has."""
 
     template: str

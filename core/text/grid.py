@@ -1,17 +1,16 @@
 """A table of results, as the window and every report format show it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from core.base.record import Value
 from core.text.digits import Number, fixed, show, significant
 
 _LEAST_WEIGHT = 0.001
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Value):
     """A number in a table. Any other cell is text, even if it looks like a number or a formula."""
 
     value: Number  # As rounded for reading.
@@ -48,8 +47,7 @@ def weight_cell(weight: float | None) -> Cell:
     return f"< {_LEAST_WEIGHT}" if weight is not None and weight < _LEAST_WEIGHT else amount(weight)
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Value):
     header: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
 

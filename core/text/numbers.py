@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.text.phrases import quoted
 
 # Which mark is the decimal one; empty until somebody has said.
@@ -43,8 +43,7 @@ class AmbiguousNumber(NumberError):
     """The value depends on which mark is the decimal one."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Value):
     """A number as it was typed, which tells how far it was rounded."""
 
     value: Decimal  # Keeps the digits as typed, trailing zeros included.

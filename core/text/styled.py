@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Flag, auto
 from html import escape
+
+from core.base.record import Value
 
 
 class Style(Flag):
@@ -18,8 +19,7 @@ class Style(Flag):
     PENALTY = auto()
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Value):
     """A run of spans, each with its style."""
 
     spans: tuple[tuple[str, Style], ...] = ()

@@ -44,7 +44,7 @@ class Edition(StrEnum):
     CURRENT = "current"
 
 
-class Try(Record, frozen=True):
+class Try(Record):
     """Only the answer is kept: whether it is right is always worked out afresh."""
 
     problem: str  # A fingerprint of the inputs, so that an edited worksheet starts over.
@@ -53,7 +53,7 @@ class Try(Record, frozen=True):
     in_row_order: bool = False  # A final answer that was asked for as the second row's BIC minus the first's.
 
 
-class Progress(Record, frozen=True):
+class Progress(Record):
     checking: bool = False  # "Check my work" is on.
     student: str = ""
     tries: tuple[Try, ...] = ()

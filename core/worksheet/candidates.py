@@ -88,14 +88,14 @@ class Statement(StrEnum):
 ORDINARY_STATEMENTS = (Statement.ROWS, Statement.GAUSSIAN, Statement.PLAIN_R2, Statement.ONE_PROGRAM)
 
 
-class Evidence(Record, frozen=True):
+class Evidence(Record):
     """One figure that was read from a printout."""
 
     figure: str  # Such as "n = 32 (29 residual degrees of freedom + 3 coefficients)".
     line: str  # The line it came from.
 
 
-class PrintedFamily(Record, frozen=True):
+class PrintedFamily(Record):
     """What a printout shows of a binomial or count fit."""
 
     family: Family
@@ -104,7 +104,7 @@ class PrintedFamily(Record, frozen=True):
     grouped_rows: int | None = None
 
 
-class Printed(Record, frozen=True):
+class Printed(Record):
     """Where a pasted candidate came from."""
 
     program: str
@@ -147,7 +147,7 @@ class Printed(Record, frozen=True):
         return replace(self, doubts=tuple(other for other in self.doubts if other is not doubt))
 
 
-class TypedCandidate(Record, frozen=True, tag="typed"):
+class TypedCandidate(Record, tag="typed"):
     """A fit that was made elsewhere. Its figures stay text, so half-typed input and the 0 of 0.90 survive."""
 
     id: int
@@ -255,7 +255,7 @@ class TypedCandidate(Record, frozen=True, tag="typed"):
         return self
 
 
-class DataCandidate(Record, frozen=True):
+class DataCandidate(Record):
     """What every candidate that is fitted to the worksheet's table has in common."""
 
     id: int
@@ -321,7 +321,7 @@ class DataCandidate(Record, frozen=True):
         return replace(self, name="") if self.formula else self
 
 
-class FormulaCandidate(DataCandidate, frozen=True, tag="formula"):
+class FormulaCandidate(DataCandidate, tag="formula"):
     """A linear or generalized linear model, written as an R formula."""
 
     family: Family | None = None  # None lets the response choose it.
@@ -347,7 +347,7 @@ class FormulaCandidate(DataCandidate, frozen=True, tag="formula"):
         return replace(new, family=None) if field == "formula" and family_of_call(new.formula) else new
 
 
-class CurveCandidate(DataCandidate, frozen=True, tag="curve"):
+class CurveCandidate(DataCandidate, tag="curve"):
     """A nonlinear model, written as an equation with named parameters."""
 
     opens_at_figure: ClassVar[bool] = True

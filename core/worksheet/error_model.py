@@ -4,17 +4,15 @@ The errors have the covariance σ² V(θ). Each kind's words are declared here, 
 `core/fitting/covariance.py`.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
 
-from core.base.record import Record
+from core.base.record import Record, Value
 from core.formula.syntax import without_backquotes
 from core.text.phrases import clipped, listed
 from core.worksheet.family import ERROR_VARIANCE, ExtraParameter
 
 
-@dataclass(frozen=True, kw_only=True)
-class Assumption:
+class Assumption(Value, kw_only=True):
     """In each phrase, {} stands for the columns or the expression that the errors follow."""
 
     key: str  # In files and JSON, and the name of the option.
@@ -79,7 +77,7 @@ class ErrorKind(StrEnum):
     )
 
 
-class ErrorModel(Record, frozen=True):
+class ErrorModel(Record):
     """One kind of errors, with what they follow in the table."""
 
     kind: ErrorKind = ErrorKind.INDEPENDENT

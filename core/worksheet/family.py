@@ -3,10 +3,10 @@
 Each is declared once, here. Other code asks the declaration, and never which family it has.
 """
 
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from core.base.record import Value
 from core.formula.lm_call import family_name
 
 
@@ -36,8 +36,7 @@ class ExtraParameter(NamedTuple):
 ERROR_VARIANCE = ExtraParameter("error variance")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Likelihood:
+class Likelihood(Value, kw_only=True):
     """All that the worksheet knows of a family, but for its mathematics in `glm/distributions.py`."""
 
     key: str  # In files, JSON and options.

@@ -6,11 +6,13 @@ neither, so there the cells are counted, and a row that cannot be counted with c
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from msgspec.structs import replace
+
 from core.base import limits
+from core.base.record import Value
 from core.text.numbers import readings
 from core.worksheet.candidates import Measure
 from core.worksheet.headings import Holds, Meaning, columns_of, heading_spans, meaning_of, without_marks
@@ -33,8 +35,7 @@ _LINES_BETWEEN = 6  # The most that may stand between two figures of one model, 
 _LINES_UP_TO_NAMES = 60
 
 
-@dataclass(frozen=True)
-class HeadedTable:
+class HeadedTable(Value):
     """A row for each model, whichever way the text had it. The first column holds the names."""
 
     headings: tuple[str, ...]

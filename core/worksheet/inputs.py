@@ -21,7 +21,7 @@ from core.worksheet.reported import BicForm, ModelKind
 from core.worksheet.weighting import Weights
 
 
-class Data(Record, frozen=True):
+class Data(Record):
     name: str  # The file's name, without its folder.
     table: Table  # As read.
     digest: str  # Of the table's contents: it tells whether saved answers and searches are about this table.
@@ -43,7 +43,7 @@ class Scheme(StrEnum):
     GROUPS = "groups"
 
 
-class Folds(Record, frozen=True):
+class Folds(Record):
     count: int | None = 10  # None for one fold a row: leave-one-out.
     scheme: Scheme = Scheme.RANDOM
     seed: int = 1
@@ -60,7 +60,7 @@ class Method(StrEnum):
     BACKWARD = "backward"
 
 
-class SearchSettings(Record, frozen=True):
+class SearchSettings(Record):
     formula: str = ""  # Its terms are the candidates.
     method: Method = Method.EXHAUSTIVE
     best_only: bool = False
@@ -72,14 +72,14 @@ class SearchSettings(Record, frozen=True):
     top: int | None = None  # How many of the best subsets overall to list; None for the usual number.
 
 
-class Wanted(Record, frozen=True):
+class Wanted(Record):
     """A value to read off a fit. It stays text, like every figure that is typed."""
 
     text: str
     name: str = ""  # Such as the sample's, if it was pasted beside the value.
 
 
-class ReadOff(Record, frozen=True):
+class ReadOff(Record):
     at: Annotated[tuple[Wanted, ...], Meta(max_length=limits.VALUES_READ)] = ()  # Values of x, to find y at.
     solve: Annotated[tuple[Wanted, ...], Meta(max_length=limits.VALUES_READ)] = ()  # Values of y.
     unknown_rows: bool = False  # The table's rows that have a y and no x are solved too.
@@ -105,7 +105,7 @@ class Trap(StrEnum):
     WEIGHTS = "weights"
 
 
-class Exercise(Record, frozen=True):
+class Exercise(Record):
     """Makes a worksheet a problem for a student: its inputs are locked and exact."""
 
     label: str
@@ -125,7 +125,7 @@ class Exercise(Record, frozen=True):
     number: int | None = None  # Its place in an assignment, from 1.
 
 
-class Worksheet(Record, frozen=True):
+class Worksheet(Record):
     title: str = ""
     candidates: Annotated[tuple[Candidate, ...], Meta(max_length=limits.CANDIDATES)] = ()
     confirmed: tuple[Statement, ...] = ()

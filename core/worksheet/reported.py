@@ -1,13 +1,11 @@
 """The forms in which programs print a BIC, and the kinds of model. Each is declared once, and asked."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
-from core.base.record import Record
+from core.base.record import Record, Value
 
 
-@dataclass(frozen=True)
-class FormRule:
+class FormRule(Value):
     """One way to print a BIC. A program prints its AIC in the same way."""
 
     label: str
@@ -47,8 +45,7 @@ _FORMS = {
 }
 
 
-@dataclass(frozen=True)
-class KindRule:
+class KindRule(Value):
     """What the steps say about one kind of model, and how a paste shows that it is that kind."""
 
     label: str
@@ -162,7 +159,7 @@ class LikelihoodType(StrEnum):
     ETS = "ets"
 
 
-class Fitted(Record, frozen=True):
+class Fitted(Record):
     """What a paste shows of how a model was fitted. An empty field is not shown."""
 
     kind: ModelKind | None = None

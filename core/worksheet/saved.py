@@ -16,7 +16,7 @@ from core.worksheet.search_result import MANY_SIZES, SearchResult, SubsetChange,
 MOST_PROBLEMS = 12
 
 
-class Assignment(Record, frozen=True):
+class Assignment(Record):
     """All of an assignment but its open problem, which is the file's worksheet."""
 
     set_key: str  # The same for every student of one set.
@@ -50,7 +50,7 @@ class Assignment(Record, frozen=True):
         return f"{self.name}, problem {place + 1}"
 
 
-class SavedSearch(Record, frozen=True, dict=True):
+class SavedSearch(Record, dict=True):
     """A search's result, with what it was a search of. Make one with `of`, and read `result`."""
 
     inputs: str  # From `search_inputs`.
@@ -78,7 +78,7 @@ class SavedSearch(Record, frozen=True, dict=True):
         return newer.inputs != self.inputs or (old.cancelled and new.best.bic <= old.best.bic)
 
 
-class SavedWork(Record, frozen=True):
+class SavedWork(Record):
     worksheet: Worksheet
     progress: Progress = Progress()
     search: SavedSearch | None = None

@@ -32,7 +32,7 @@ def counted_observations(n: int, family: Family) -> str:
     return counted(n, "yes/no outcome" if family.is_for_yes_no else "row")
 
 
-class Subset(Record, frozen=True):
+class Subset(Record):
     """One choice of terms. Every figure is finite, or None where it is undefined."""
 
     size: int  # Estimated coefficients besides the intercept.
@@ -50,7 +50,7 @@ class Subset(Record, frozen=True):
     r2: float | None = None  # A search that was saved in format 1 or 2 has none.
 
 
-class Picks(Record, frozen=True):
+class Picks(Record):
     """The size that each criterion prefers, or None where it is undefined."""
 
     bic: int | None = None
@@ -64,7 +64,7 @@ class Picks(Record, frozen=True):
         return {size for size in astuple(self) if size is not None}
 
 
-class SearchResult(Record, frozen=True):
+class SearchResult(Record):
     n: int = 0
     rows_dropped: int = 0
     exact: bool = False  # False for a stepwise or a cancelled search.
@@ -96,7 +96,7 @@ class SearchResult(Record, frozen=True):
         return [support / total for support in supports]
 
 
-class SubsetChange(Record, frozen=True):
+class SubsetChange(Record):
     """Makes a subset's terms and formula from those of the one before. Each `_at` is a span to replace."""
 
     terms_at: tuple[int, int]

@@ -6,7 +6,7 @@ from typing import Literal
 from core.base.record import Record
 
 
-class Weights(Record, frozen=True):
+class Weights(Record):
     """Precision weights: a column raised to a power, so w, 1/x or 1/x²."""
 
     column: str
@@ -24,21 +24,21 @@ class WeightsRule(StrEnum):
     NONE = "none"
 
 
-class NoWeights(Record, frozen=True, tag="none"):
+class NoWeights(Record, tag="none"):
     """The fit is known to be unweighted."""
 
 
-class NamedWeights(Record, frozen=True, tag="named"):
+class NamedWeights(Record, tag="named"):
     """The fit is weighted by a column or an expression, such as 1/x."""
 
     name: str
 
 
-class UnnamedWeights(Record, frozen=True, tag="unnamed"):
+class UnnamedWeights(Record, tag="unnamed"):
     """The fit is weighted, but its printout does not say by what."""
 
 
-class UnknownWeights(Record, frozen=True, tag="unknown"):
+class UnknownWeights(Record, tag="unknown"):
     """Only the user knows whether the fit is weighted."""
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication, QPageLayout
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.comparison.evaluation import checked
 from core.plots.figure.choice import FigureChoice
 from core.plots.plot import Plot
@@ -30,8 +30,7 @@ SPREADSHEETS = ("Spreadsheet (*.xlsx)", "CSV, for scripts (*.csv)")
 _REPORTS = ("PDF (*.pdf)", "Web page (*.html)", "LaTeX (*.tex)", *SPREADSHEETS)
 
 
-@dataclass(frozen=True)
-class InView:
+class InView(Value):
     """A tab's answer to `in_view()`. If it changes between refreshes, emit `Commands.view_changed`."""
 
     # Several become one picture. Those with nothing drawn are left out.

@@ -10,7 +10,6 @@ import re
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -19,6 +18,7 @@ import msgspec
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.files import worksheets
 from core.files.disk import Stamp, replacing
 from core.worksheet.saved import SavedWork
@@ -136,8 +136,7 @@ class _CopyFolder:
         return time.time() - last_sign > _KEPT_DAYS * 24 * 3600
 
 
-@dataclass(frozen=True)
-class _LeftCopy:
+class _LeftCopy(Value):
     """Unsaved work of a program that has stopped."""
 
     folder: _CopyFolder

@@ -1,6 +1,5 @@
 """The open work. Every edit goes through here, and every view redraws from here."""
 
-import dataclasses
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
@@ -205,7 +204,7 @@ class Document(QObject):
             sheet.read_off != evaluated.read_off and replace(evaluated, read_off=sheet.read_off) == sheet
         )
         if has_same_fits and not self.is_fitting:
-            self._show(dataclasses.replace(self._evaluation, sheet=sheet))
+            self._show(replace(self._evaluation, sheet=sheet))
         else:
             self.evaluate()
 

@@ -1,11 +1,11 @@
 """What one check of the assumptions found."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.fitting.fit import Fit
 from core.worksheet.error_model import ErrorModel
 
@@ -32,8 +32,7 @@ class Checked(StrEnum):
     OVERDISPERSION = "overdispersion"
 
 
-@dataclass(frozen=True)
-class Reranking:
+class Reranking(Value):
     """The same candidates, under another error model."""
 
     best: Fit
@@ -49,8 +48,7 @@ class Reranking:
         return min(d for id, d in self.above_lowest.items() if id != fit.id) - self.above_lowest[fit.id]
 
 
-@dataclass(frozen=True)
-class Check:
+class Check(Value):
     """A check that was made. One that could not be made has no Check."""
 
     name: Checked

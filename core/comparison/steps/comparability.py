@@ -4,9 +4,9 @@ It checks what the fits show, and asks the user by name about each thing that th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from core.base.findings import Code, Finding, Severity, blockers
+from core.base.record import Value
 from core.comparison.footing import common_column, weights_differ
 from core.comparison.steps import mismatches
 from core.comparison.steps.mismatches import Printouts, grouped, mismatch
@@ -97,8 +97,7 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Comparability:
+class Comparability(Value):
     needed: tuple[Statement, ...]  # What the user has to confirm.
     checked: tuple[Text, ...]  # What the worksheet saw for itself.
     findings: tuple[Finding, ...]
@@ -253,8 +252,7 @@ def _check_measures(fits: Sequence[Fit]) -> list[Finding]:
     )
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Value):
     """One thing that is left open, in words that name the candidates."""
 
     problem: str

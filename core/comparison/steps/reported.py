@@ -1,8 +1,9 @@
 """What the steps say of reported figures: the audit's arithmetic, the kind of model, and what is missing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from core.base.findings import Code, Finding, Severity
 from core.comparison.difference import BicDifference, Ranking, rank

@@ -1,15 +1,15 @@
 """What one step shows, in the window and in a report."""
 
-from dataclasses import dataclass, field
+from msgspec import field
 
+from core.base.record import Value
 from core.text.styled import Text
 
 TITLES = ("Comparability", "Parameter count", "Fit term", "Penalty and sign")
 ABOUT_LN = "ln is the natural logarithm, which textbooks and R write as log."
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Value):
     question: Text
     summary: Text  # The result in one line, for the folded step.
     why: Text

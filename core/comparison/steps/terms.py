@@ -4,8 +4,9 @@ The fit term comes from the ratio of two RSS values, or else from two full likel
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from core.comparison.difference import BicDifference
 from core.comparison.footing import scales_differ, weights_differ, weights_in_words

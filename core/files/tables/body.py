@@ -25,10 +25,12 @@ data. Its words then show as stray cells, where a dropped observation would not 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import Struct
+
 from core.base.errors import InputError
+from core.base.record import Value
 from core.tables.cell_values import RawCell, is_placeholder, is_value, is_word, spelled
 
 HEAD_ROWS = 200  # The header is looked for in this many rows, and notes in as many at the end.
@@ -50,8 +52,7 @@ class NoTable(InputError):
     """There are no rows of data."""
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Value):
     """A line of a text file or a row of a sheet, with what its look alone says about it."""
 
     number: int  # The file's line or the sheet's row, from 1.
@@ -133,8 +134,7 @@ def starts_plate_grid(rows: Sequence[Row], index: int) -> bool:
     return counts_up and not has_label and (numbers[0] == "1" or row.at(corner) == "")
 
 
-@dataclass
-class _Run:
+class _Run(Struct):
     """Rows that are equally long, and hold values in the same places."""
 
     above: Sequence[Row]  # The two rows before it.

@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from core.base.record import Value
 from core.files.tables.body import is_filler
 from core.tables.cell_values import MISSING_TEXT, is_missing_number, tidy
 from core.text.numbers import DecimalMark
@@ -18,8 +18,7 @@ Piece = NDArray[np.float64] | tuple[NDArray[np.intp], list[str]]
 _MISSING_NUMBER = [*MISSING_TEXT, "NaN", "nan", "NULL", "null", "n/a", "?", "."]
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(Value):
     pieces: list[Piece]
     rows: int
     may_be_short: bool  # pandas pads a short row without a word, which leaves the last column missing.

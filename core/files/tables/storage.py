@@ -21,13 +21,13 @@ _CODES = np.dtype("<i4")
 _COMPRESSED_BYTES = 100_000  # Longer arrays are stored as they are: measurements shrink little, and slowly.
 
 
-class _StoredColumn(Record, frozen=True):
+class _StoredColumn(Record):
     name: Annotated[str, msgspec.Meta(min_length=1)]
     kind: ColumnKind
     texts: tuple[str, ...] = ()
 
 
-class _Index(Record, frozen=True):
+class _Index(Record):
     rows: Annotated[int, msgspec.Meta(ge=0)]
     columns: Annotated[tuple[_StoredColumn, ...], msgspec.Meta(min_length=1, max_length=limits.DATA_COLUMNS)]
     left_out: tuple[int, ...] = ()

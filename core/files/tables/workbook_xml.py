@@ -10,10 +10,11 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import BinaryIO, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
+
+from msgspec import Struct, field
 
 from core.base import limits
 from core.base.errors import InputError
@@ -42,8 +43,7 @@ class Merge(NamedTuple):
     columns: range
 
 
-@dataclass
-class Marks:
+class Marks(Struct):
     """Rows are the sheet's, from 1."""
 
     hidden: list[range] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """The curves that can be chosen without typing. They are data only: one solver fits them all."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from core.fitting.curves.catalogue_entry import CatalogueEntry, CurveFamily, LimitingCurve, ParameterMeaning
 

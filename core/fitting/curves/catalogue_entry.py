@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
 from unicodedata import normalize
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.fitting.protocols import Derived
 from core.formula.cells import Cells, Floats
 from core.formula.formula import names_in, readable_formula
@@ -95,8 +96,7 @@ class CurveFamily(Enum):
     OTHER = "Other shapes"
 
 
-@dataclass(frozen=True)
-class ParameterMeaning:
+class ParameterMeaning(Value):
     """`runs_up` and `runs_down` say what the data are like when it runs away. They fit before ", so …"."""
 
     name: str
@@ -125,8 +125,7 @@ class ParameterMeaning:
         return [f"{self.name} {sign} {bound}" for sign, bound in bounds.items() if bound]
 
 
-@dataclass(frozen=True)
-class LimitingCurve:
+class LimitingCurve(Value):
     """A simpler curve that an entry turns into as its parameters run away."""
 
     equation: str  # The right side, in x.
@@ -134,8 +133,7 @@ class LimitingCurve:
     shifts_x: bool = False  # An exponential is the same from any origin, and cannot overflow from min(x).
 
 
-@dataclass(frozen=True)
-class CatalogueEntry:
+class CatalogueEntry(Value):
     key: str
     name: str
     family: CurveFamily

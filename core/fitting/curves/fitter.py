@@ -1,10 +1,10 @@
 """Nonlinear least squares, as a kind of fit. It hands each curve to the solver, and checks the result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import inf, sqrt
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code, Finding, Severity

@@ -1,12 +1,12 @@
 """One curve fitted to the shared rows."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.base.findings import Finding
+from core.base.record import Value
 from core.fitting.covariance import Tangent
 from core.fitting.curves import words
 from core.fitting.curves.engine import solver
@@ -27,8 +27,7 @@ _MOST_ROWS_TO_REFIT = 500
 _SLIGHT_LEVERAGE = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class CurveModel:
+class CurveModel(Value, eq=False):
     """A curve, fitted by least squares."""
 
     specification: CurveSpecification

@@ -1,7 +1,6 @@
 """A curve's equation, checked against a table, recognized if it is in the catalogue, and ready to fit."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from core.base import limits
 from core.base.cache import Memory
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.fitting.curves.catalogue import CATALOGUE
 from core.fitting.curves.catalogue_entry import (
     CatalogueEntry,
@@ -64,8 +64,7 @@ class RecognizedCurve(NamedTuple):
     meanings: Mapping[str, ParameterMeaning]  # By each parameter's name in the equation.
 
 
-@dataclass(frozen=True, eq=False)
-class CurveSpecification:
+class CurveSpecification(Value, eq=False):
     """What a curve's equation means for one table, before anything is fitted."""
 
     equation: Equation

@@ -1,12 +1,13 @@
 """The columns that a fit reads, which of them count, and the coordinates that it steps in."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.glm.distributions import Outcomes
 from core.fitting.linear.design import Design, filled
 from core.fitting.linear.least_squares import block_rows, column_lengths, combined, solve
@@ -16,8 +17,7 @@ _HELD_CELLS = 25_000_000  # 200 MB. Larger designs are built anew on each pass.
 _CANCELLED_SHARE = 1e-9  # A sum under this share of the sizes of its parts is taken to be 0.
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnSpan:
+class ColumnSpan(Value, eq=False):
     """Which columns count on some rows, by the rank rule of the linear fit."""
 
     triangle: Floats  # R of all the columns.
@@ -42,8 +42,7 @@ class ColumnSpan:
         return own - repeats
 
 
-@dataclass(frozen=True, eq=False)
-class ModelColumns:
+class ModelColumns(Value, eq=False):
     """A model's columns, read a block of rows at a time."""
 
     read: Callable[[Indices], Floats]  # The rows at these rising positions.

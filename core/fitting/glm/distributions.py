@@ -5,12 +5,12 @@ stack of such vectors, one for each of many fits.
 """
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from abc import abstractmethod
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from core.base.record import AbstractValue, Value
 from core.formula.cells import Floats, Indices, Mask
 from core.worksheet.family import Family
 
@@ -18,8 +18,7 @@ _NEARLY_WHOLE = 1e-7  # Arithmetic such as 0.07 * 100 misses a whole number by l
 _LARGEST_COUNT = 1e12
 
 
-@dataclass(frozen=True, eq=False)
-class Outcomes:
+class Outcomes(Value, eq=False):
     """What was observed in each row. The caller has checked that the family can give it."""
 
     y: Floats  # Events, counts or measurements.
@@ -46,7 +45,7 @@ class RowTerms(NamedTuple):
     weight: Floats  # The curvature of −ℓ in η.
 
 
-class Distribution(ABC):
+class Distribution(AbstractValue):
     """The mathematics of one family that is not fitted by least squares."""
 
     family: ClassVar[Family]
@@ -101,15 +100,13 @@ class Distribution(ABC):
         return seen.y - seen.trials * self.mean(eta)
 
 
-@dataclass(frozen=True, eq=False)
-class WithDispersion(Distribution):
+class WithDispersion(Distribution, eq=False):
     """Has a parameter θ above 0 for its scatter. A fit estimates θ, and takes this one as its start."""
 
     theta: float | Floats = 1.0  # Finite. For a stack of fits, a column with one for each.
     limit: ClassVar[Distribution | None] = None  # What it turns into as θ grows, if that can fit best.
 
 
-@dataclass(frozen=True)
 class Binomial(Distribution):
     """With the logit link. Grouped trials have the likelihood of one row a trial."""
 
@@ -189,7 +186,6 @@ class CountDistribution(LogLink):
         return mean, np.where(seen.y > 0, scale * np.expm1(log_ratio), mean), seen.y * log_ratio
 
 
-@dataclass(frozen=True)
 class Poisson(CountDistribution):
     family = Family.POISSON
 
@@ -210,8 +206,7 @@ class Poisson(CountDistribution):
         return np.asarray(gammaincc(y + 1, self.mean(eta)))
 
 
-@dataclass(frozen=True, eq=False)
-class NegativeBinomial(CountDistribution, WithDispersion):
+class NegativeBinomial(CountDistribution, WithDispersion, eq=False):
     """Counts with the variance μ + μ² / θ."""
 
     family = Family.NEGATIVE_BINOMIAL

@@ -6,11 +6,11 @@ others refitted, rises by less than 1.96². As in R's confint, any θ stays at i
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.fitting.glm.columns import Coordinates, clean_product
 from core.fitting.glm.fit import GlmSolution, fit_glm

@@ -1,11 +1,12 @@
 """One model fitted by maximum likelihood. The way into this package."""
 
 import math
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.fitting.glm.columns import ColumnSpan, Coordinates, ModelColumns
 from core.fitting.glm.distributions import Distribution, Outcomes, WithDispersion
 from core.fitting.glm.newton import (
@@ -26,8 +27,7 @@ _NEARLY_EXACT = 0.01  # When a fit ends, a separated row's loss is far below thi
 _MOST_RESCALINGS = 12
 
 
-@dataclass(frozen=True, eq=False)
-class GlmSolution:
+class GlmSolution(Value, eq=False):
     """It holds no copy of the columns. Coefficients here are those of `columns`, not the user's."""
 
     columns: ModelColumns

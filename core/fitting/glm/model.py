@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
 from decimal import Decimal
 
 import numpy as np
+from msgspec import field
 
 from core.base.cache import Memory
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.fitting.covariance import Tangent
 from core.fitting.family_choice import GlmSpecification
 from core.fitting.fit import Basis, Fit, Nesting
@@ -55,8 +56,7 @@ RUNAWAY_REMARKS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class GlmModel:
+class GlmModel(Value, eq=False):
     specification: GlmSpecification
     design: Design
     solution: GlmSolution

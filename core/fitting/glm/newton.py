@@ -8,11 +8,12 @@ only in some directions, as a subset or a profile does. A single fit is a stack 
 """
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import astuple, replace
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.glm.columns import Coordinates
 from core.fitting.glm.distributions import Distribution, Outcomes, WithDispersion
 from core.formula.cells import Floats, Indices, Mask
@@ -35,8 +36,7 @@ class NotConverged(Exception):
         self.points = points  # Where the fits of a stack had got to, if they were on their way.
 
 
-@dataclass(frozen=True, eq=False)
-class FitStack:
+class FitStack(Value, eq=False):
     """What tells the fits of a stack apart, along the first axis."""
 
     distribution: Distribution
@@ -58,8 +58,7 @@ class FitStack:
         return values if self.used is None else np.where(self.used[:, place], values, 0.0)
 
 
-@dataclass(frozen=True, eq=False)
-class Iterates:
+class Iterates(Value, eq=False):
     """Where each fit of a stack stands."""
 
     points: Floats
@@ -68,7 +67,7 @@ class Iterates:
     curvatures: Floats
 
     def put(self, fits: Indices, other: "Iterates", chosen: Mask | slice = slice(None)) -> None:
-        for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
+        for ours, theirs in zip(astuple(self), astuple(other), strict=True):
             ours[fits[chosen]] = theirs[chosen]
 
 
@@ -188,8 +187,7 @@ def _cross_products(block: Floats, weights: Floats) -> Floats:
     return products
 
 
-@dataclass(frozen=True, eq=False)
-class Maxima:
+class Maxima(Value, eq=False):
     iterates: Iterates
     minus_two_log_likelihoods: Floats
     thetas: Floats  # Infinite in the limit, and for the families that have no θ.

@@ -5,12 +5,12 @@ geometry: some direction must move these rows toward their outcomes, and move no
 estimate proves nothing, so the fit serves only to narrow down the rows to look at.
 """
 
-from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.glm.columns import ColumnSpan, ModelColumns, clean_product
 from core.fitting.linear.least_squares import combined, triangle_of
 from core.formula.cells import Floats, Indices
@@ -27,8 +27,7 @@ class Runaway(Enum):
     EITHER = "either"  # The limit can be reached with any value of it.
 
 
-@dataclass(frozen=True, eq=False)
-class Separation:
+class Separation(Value, eq=False):
     positions: Indices  # The rows that are fitted exactly in the limit.
     others: Indices
     span: ColumnSpan  # Of the other rows.

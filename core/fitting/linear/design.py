@@ -4,7 +4,6 @@ Which columns each term makes, and their names, follow the rules of R's `model.m
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
 from itertools import product
 from math import prod
@@ -16,6 +15,7 @@ from core.base import limits
 from core.base.cache import Memory
 from core.base.findings import Code
 from core.base.progress import check_cancel
+from core.base.record import Keyed, Value
 from core.fitting.fit import Nesting
 from core.fitting.linear.least_squares import LARGEST, block_rows, combined, solve, triangle_of
 from core.fitting.linear.products import Centering, Combination, Product, multiplied
@@ -52,12 +52,14 @@ class CodedColumn(NamedTuple):
     levels: tuple[Level, ...]
 
 
-@dataclass(frozen=True)
-class DesignTerm:
+class DesignTerm(Keyed):
     label: str  # As spelled in the formula.
     spelled: tuple[Variable, ...]
     columns: range  # Indices into the design.
-    factors: dict[Variable, Factor] = field(compare=False)
+    factors: dict[Variable, Factor]
+
+    def identity(self) -> object:
+        return self.label, self.spelled, self.columns
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -65,15 +67,17 @@ class DesignTerm:
         return frozenset(variable.key for variable in self.spelled)
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Keyed):
     """What is fitted: the response, less its offsets and a constant."""
 
     response: Variable
     offsets: tuple[Variable, ...]
     center: float
-    size: float = field(compare=False)  # The weighted length of the response, or of a longer offset.
-    tss: float = field(compare=False)
+    size: float  # The weighted length of the response, or of a longer offset.
+    tss: float
+
+    def identity(self) -> object:
+        return self.response, self.offsets, self.center
 
     def baseline(self, cells: Cells) -> Floats:
         """What was taken from the response."""
@@ -86,8 +90,7 @@ class Target:
         out -= self.center
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
+class Design(Value, eq=False):
     """The columns are rescaled and centered, in ways that change no fitted value."""
 
     formula: Formula

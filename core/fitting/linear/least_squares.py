@@ -5,11 +5,11 @@ known as tall-skinny QR. No cross-products are formed, which would lose half of 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.formula.cells import Floats, Indices
 
 # The share of its length that a column must keep apart from the ones before it. The last column of NIST's
@@ -23,8 +23,7 @@ _BLOCK_WORK = 300_000_000  # Rows × width², which is about what factoring a bl
 SMALLEST, LARGEST = 1e-150, 1e150  # Lengths whose squares can still be worked with.
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Value, eq=False):
     kept: Indices  # The columns that are not aliased.
     coefficients: Floats  # For every column of X; 0 if it is aliased.
     inverse: Floats  # R⁻¹ of the kept columns, in that order.

@@ -1,11 +1,11 @@
 """One formula fitted to the shared rows."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.base.findings import Code, Finding
+from core.base.record import Value
 from core.fitting.covariance import Tangent
 from core.fitting.fit import Basis, Fit, Nesting, Term
 from core.fitting.linear.design import Design, blocks, filled, out_of_range, weighted_columns
@@ -48,8 +48,7 @@ LEVERAGE_MARGIN = 1e-4
 _LEAST_LEFT = 1e-8
 
 
-@dataclass(frozen=True, eq=False)
-class LinearModel:
+class LinearModel(Value, eq=False):
     """A formula, fitted by least squares."""
 
     design: Design

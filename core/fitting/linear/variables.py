@@ -1,13 +1,15 @@
 """What the rows in use say about each variable: its size, its levels or its orthogonal polynomials."""
 
 import math
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from msgspec import field
+from msgspec.structs import replace
 
 from core.base import limits
 from core.base.findings import Code
+from core.base.record import Keyed
 from core.fitting.rows import Sample
 from core.formula.cells import Cells, Floats, Indices, named_rows
 from core.formula.expressions import Expression
@@ -23,19 +25,21 @@ _ROUNDING_OF_SIZE, _ROUNDING_OF_RANGE = 1e-14, 1e-11
 _EXACT_BITS = 53  # A float holds every whole number that has no more bits than this.
 
 
-@dataclass(frozen=True, order=True)
-class Quantity:
+class Quantity(Keyed):
     """Numbers in units of 2^exponent, which brings them within ±1 without rounding any."""
 
     key: str
-    expression: Expression = field(compare=False)
-    exponent: int = field(compare=False)
-    center: float = field(compare=False)  # In those units.
+    expression: Expression
+    exponent: int
+    center: float  # In those units.
     # How much subtracting `center` magnifies rounding in the data.
-    cancellation: float = field(compare=False)
-    spread: float = field(compare=False)  # The range.
-    sample: Sample = field(compare=False)
-    _nodes: dict[int, tuple[float, ...]] = field(compare=False, default_factory=dict)
+    cancellation: float
+    spread: float  # The range.
+    sample: Sample
+    _nodes: dict[int, tuple[float, ...]] = field(default_factory=dict)
+
+    def identity(self) -> object:
+        return self.key
 
     def values(self, cells: Cells) -> Floats:
         values: Floats = np.ldexp(self.expression.values(cells), -self.exponent)
@@ -65,17 +69,19 @@ class Quantity:
         return self._nodes[count]
 
 
-@dataclass(frozen=True, order=True)
-class Factor:
+class Factor(Keyed):
     key: str
-    expression: Expression = field(compare=False)
-    levels: tuple[str, ...] = field(compare=False)
+    expression: Expression
+    levels: tuple[str, ...]
     # The lowest value of each level that is a number. These come first.
-    numbers: Floats = field(compare=False)
-    text_levels: Indices = field(compare=False)  # The level of each of the column's texts.
+    numbers: Floats
+    text_levels: Indices  # The level of each of the column's texts.
     # Where the first of `levels` would be without relevel(). The two fields above ignore that move.
     # It counts in comparisons, as the same levels in another order are another factor.
     moved: int = 0
+
+    def identity(self) -> object:
+        return self.key, self.moved
 
     def releveled(self, baseline: str) -> "Factor":
         """With that level first. As in R, nothing moves if the rows in use do not have it."""
@@ -102,17 +108,19 @@ class Factor:
         return codes
 
 
-@dataclass(frozen=True, order=True)
-class Polynomials:
+class Polynomials(Keyed):
     """R's poly(): of length 1 over the rows in use, and orthogonal to each other and to a constant.
 
     They follow the three-term recurrence pₖ₊₁ = ((x − shiftₖ) pₖ − lengthₖ₋₁ pₖ₋₁) / lengthₖ.
     """
 
     key: str
-    x: Quantity = field(compare=False)
-    constant: float = field(compare=False)
-    recurrence: tuple[tuple[float, float], ...] = field(compare=False)  # A shift and a length a degree.
+    x: Quantity
+    constant: float
+    recurrence: tuple[tuple[float, float], ...]  # A shift and a length a degree.
+
+    def identity(self) -> object:
+        return self.key
 
     def values(self, cells: Cells) -> list[Floats]:
         """By degree, from 0."""

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Keyed
 from core.fitting.fit import Term
 from core.fitting.linear.design import CodedColumn, Design, coded_columns
 from core.fitting.linear.products import Product
@@ -35,12 +35,14 @@ _ALL_DIGITS = 17  # Of a float.
 _ROWS_CHECKED = 2_000
 
 
-@dataclass(frozen=True)
-class _Multiplier:
+class _Multiplier(Keyed):
     """Something that a coefficient is multiplied by, such as x^2."""
 
     text: str
-    values: Callable[[Cells], Floats] = field(compare=False)
+    values: Callable[[Cells], Floats]
+
+    def identity(self) -> object:
+        return self.text
 
 
 # A sum of products. Each key lists the things that are multiplied, and its value is their coefficient.

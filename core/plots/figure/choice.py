@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.base.record import Value
 from core.comparison.checks.check import Check
 
 if TYPE_CHECKING:
     from core.fitting.read_off import ValueRead, ValueReader
 
 
-@dataclass(frozen=True)
-class FigureChoice:
+class FigureChoice(Value):
     """Columns are given by name. One that is empty, or does not suit the fits, is worked out from them."""
 
     shown: tuple[int, ...] = ()  # The candidates whose fits are drawn.

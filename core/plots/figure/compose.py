@@ -1,12 +1,13 @@
 """Puts the figure together: the data and the fits above, and one fit's residuals beneath."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.comparison.evaluation import Evaluation
 from core.fitting.diagnostics import residual_label
 from core.fitting.protocols import Band
@@ -46,8 +47,7 @@ _REACH_FOR_LEFT_OUT = 2
 CurvePoint = tuple[str | float, ...]
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(Value):
     """One row's place in the figure, as positions along the axes."""
 
     row: int  # From 0.
@@ -58,8 +58,7 @@ class Spot:
     values: tuple[float, float]  # The x and y that the positions stand for.
 
 
-@dataclass(frozen=True, eq=False)
-class FitFigure:
+class FitFigure(Value, eq=False):
     """The finished figure, with what the window needs for its controls and for pointing at rows."""
 
     plot: Plot
@@ -215,8 +214,7 @@ def _is_near(positions: Floats, data: Floats, reach: float) -> Mask:
     return near
 
 
-@dataclass(frozen=True, eq=False)
-class _Canvas:
+class _Canvas(Value, eq=False):
     """Turns points and fits into a plot, once the scales and the looks are chosen."""
 
     subject: Subject

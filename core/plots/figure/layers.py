@@ -1,10 +1,10 @@
 """The figure's marks: what each fit predicts across it, and the dots, lines, bands and names that show it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from core.base.record import Value
 from core.fitting.protocols import Band, FittedModel
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices, Mask
 from core.plots.figure.scale import AxisScale, starts_near_zero
@@ -26,8 +26,7 @@ _RIGHT_END = 0.8  # With no line to end, a group is named level with its points 
 _FAR = 5  # How many heights of the plot a line is followed beyond it.
 
 
-@dataclass(frozen=True)
-class Looks:
+class Looks(Value):
     """With groups, color tells the group and the dash tells the fit. Without, both tell the fit.
 
     A fit's `place` is 0 for the one that stands out, and counts from 1 for its rivals.
@@ -64,8 +63,7 @@ def dot_size(count: int) -> float:
     return 5 if count < 1000 else 3.2
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
+class Trace(Value, eq=False):
     """`x` has positions along the axis. `y` and `limits` are values of the response, or NaN."""
 
     group: int | None  # None if it holds for all groups.
@@ -136,8 +134,7 @@ def _along(column: Column, points: Points, scale: AxisScale, model: FittedModel)
     yield imagined(grid), scale.positions(grid)
 
 
-@dataclass(frozen=True, eq=False)
-class TracedFit:
+class TracedFit(Value, eq=False):
     """A fit with the lines that draw it."""
 
     name: str

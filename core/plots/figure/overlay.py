@@ -1,10 +1,11 @@
 """What the figure adds for the error model, for the check in view, and for values read off."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.comparison.checks.check import Check, Checked
 from core.comparison.checks.yardsticks import cell_means, replicates
 from core.comparison.evaluation import Evaluation
@@ -21,8 +22,7 @@ from core.worksheet.error_model import ErrorKind, ErrorModel
 _MARK_SIZE, _BAR_WIDTH = 15, 7  # Pixels.
 
 
-@dataclass(frozen=True, eq=False)
-class Overlay:
+class Overlay(Value, eq=False):
     """`check` is the one that is being explained, if any is."""
 
     evaluation: Evaluation

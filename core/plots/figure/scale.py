@@ -1,9 +1,9 @@
 """Turns values into positions along one of the figure's axes."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.formula.cells import Floats
 from core.plots.axes import axis_around, date_axis, linear_axis, log_axis
 from core.plots.plot import Axis
@@ -18,8 +18,7 @@ _MARGIN = 0.04  # At each end of an axis, as a share of the data's range.
 _LOG_LIMIT = 1e250  # Beyond this, or its reciprocal, an axis with its margins could overflow.
 
 
-@dataclass(frozen=True)
-class AxisScale:
+class AxisScale(Value):
     """How one axis places its values: evenly, by their logarithms, or as dates."""
 
     is_log: bool = False

@@ -1,11 +1,12 @@
 """What the figure is of: the response, what goes across, the groups, the fits, and the rows as points."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import astuple
 
+from core.base.record import Value
 from core.comparison.evaluation import Evaluation
 from core.fitting.diagnostics import MOST_POINTS, fitted_values, thinned_positions
 from core.fitting.from_data import OnCommonScale
@@ -31,8 +32,7 @@ _ROWS_IN_BIN = 15  # At least about this many, where the rows have to be put in 
 _LEAST_ROWS = 3  # Fewer say nothing about a proportion.
 
 
-@dataclass(frozen=True, eq=False)
-class Levels:
+class Levels(Value, eq=False):
     """The values that a column has in the rows in use. With no column, all rows have one level."""
 
     column: Column | None = None
@@ -76,8 +76,7 @@ def keys_of(column: Column, rows: Indices) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-@dataclass(frozen=True, eq=False)
-class NamedFit:
+class NamedFit(Value, eq=False):
     """A fit, as the figure names and draws it."""
 
     name: str
@@ -97,8 +96,7 @@ class _Arrangement(NamedTuple):
     groups: Levels
 
 
-@dataclass(frozen=True, eq=False)
-class Subject:
+class Subject(Value, eq=False):
     """What the figure is of: the rows, the axes' meanings, and the fits that can and cannot be drawn."""
 
     table: Table
@@ -231,8 +229,7 @@ class _Arranger:
         return _levels_of(column, self._rows, most)
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
+class Points(Value, eq=False):
     """Each array has one entry for each point."""
 
     rows: Indices
@@ -249,7 +246,7 @@ class Points:
         return [self.x, self.y, self.residuals]
 
     def only(self, which: Mask | Indices) -> "Points":
-        return Points(*(getattr(self, field.name)[which] for field in fields(self)))
+        return Points(*(each[which] for each in astuple(self)))
 
     def placed(self) -> "Points":
         """Those that have both an x and a y."""

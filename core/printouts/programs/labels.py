@@ -15,9 +15,11 @@ of their groups:
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
+from msgspec.structs import replace
+
+from core.base.record import Value
 from core.printouts import sizes
 from core.printouts.commands import RCall, read_call, response_of
 from core.printouts.lines import CoefficientsOnly, PrintoutLayout, PrintoutLines, first
@@ -37,8 +39,7 @@ _EXCEL_TABLE = r"^Coefficients Standard Error t Stat"
 _Found = Mapping[str, re.Match[str]]  # The line in which each named group was found.
 
 
-@dataclass(frozen=True)
-class _Labels:
+class _Labels(Value):
     """Where one program prints each figure. Each text that is not for the user is a pattern for a line."""
 
     program: str

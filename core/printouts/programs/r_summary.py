@@ -1,8 +1,9 @@
 """R: `summary` of lm, glm, glm.nb and nls, and a glm or nls fit printed by name."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.printouts import sizes

@@ -1,7 +1,8 @@
 """SPSS and PSPP: REGRESSION, with one model or a hierarchy of them in each table."""
 
-from dataclasses import replace
 from itertools import dropwhile, takewhile
+
+from msgspec.structs import replace
 
 from core.printouts import sizes
 from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row

@@ -1,7 +1,8 @@
 """statsmodels: `summary` and `summary2` of OLS, WLS, GLM, and the binomial and count models."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.printouts import sizes

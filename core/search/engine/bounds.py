@@ -24,11 +24,11 @@ sum over the columns of T. The cheapest T of each size is then found by sorting.
 so choosing it is only tuning. Below, P_ij = max(u_i H_ij u_j, 0).
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from core.base.record import Value
 from core.formula.cells import Floats, Indices, Mask
 from core.search.engine.plan import TINY
 
@@ -40,8 +40,7 @@ _RESCALINGS = 3  # Clipping to that range spoils the inclusions' total, so they 
 _LEAST_INCLUSION = 1e-30  # So that their total can be divided by.
 
 
-@dataclass(frozen=True, eq=False)
-class Nodes:
+class Nodes(Value, eq=False):
     """A stack of nodes with equally many open columns, along the first axis, so one numpy call serves all."""
 
     smallest: Floats

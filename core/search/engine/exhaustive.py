@@ -12,12 +12,13 @@ columns still open are well conditioned, and hands those to the tree.
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import astuple
 
 from core.base.progress import check_cancel, report_progress, stage
+from core.base.record import Value
 from core.fitting.linear.least_squares import r_factor
 from core.formula.cells import Floats, Indices, Mask
 from core.search.engine.bounds import (
@@ -51,8 +52,7 @@ _NODE_OVERHEAD = 30  # Even the narrowest node has about this many entries in it
 _KEEP_FIRST, _DROP_FIRST = 1e300, np.inf  # The priorities of columns whose term is already decided.
 
 
-@dataclass(frozen=True)
-class _Branches:
+class _Branches(Value):
     """Nodes that have the same terms open, along the first axis."""
 
     columns: Floats  # The open ones and last y, less their fit to the kept ones.
@@ -62,7 +62,7 @@ class _Branches:
     dropped: Mask
 
     def only(self, nodes: Indices | Mask) -> "_Branches":
-        return _Branches(*(array[nodes] for array in vars(self).values()))
+        return _Branches(*(array[nodes] for array in astuple(self)))
 
 
 def exhaustive(space: SearchSpace, shortlist: Shortlist) -> None:

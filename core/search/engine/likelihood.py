@@ -6,11 +6,10 @@ This is Furnival and Wilson's bound, which holds for any likelihood. Keeping a t
 as it is, so only dropping one costs a fit.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.base.progress import report_progress
+from core.base.record import Value
 from core.fitting.glm.fit import GlmSolution
 from core.fitting.glm.subsets import SubsetFits, SubsetFitter
 from core.formula.cells import Floats, Indices, Mask
@@ -114,8 +113,7 @@ def _neighbors(subset: Mask, terms: Indices | Mask) -> Mask:
     return subset ^ np.eye(len(subset), dtype=bool)[terms]
 
 
-@dataclass(frozen=True, eq=False)
-class _OpenNodes:
+class _OpenNodes(Value, eq=False):
     kept: Mask
     largest: Mask
     fits: SubsetFits  # Of the largest models.

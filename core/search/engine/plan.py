@@ -5,11 +5,11 @@ A loss is what a fit makes as small as it can: RSS, or −2ℓ.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from core.base.record import Value
 from core.formula.cells import Floats, Indices, Mask
 from core.worksheet.inputs import Method
 
@@ -24,8 +24,7 @@ _TIED_SCORE, _TIED_RSS = 1e-7, 1e-12
 TINY = 1e-300  # Stands in for 0 in a divisor or a logarithm.
 
 
-@dataclass(frozen=True, eq=False)
-class Rules:
+class Rules(Value, eq=False):
     """How a design's columns make up the candidate terms. A subset is a mask over the terms."""
 
     term_of: Indices  # For each column; -1 for the intercept.
@@ -49,8 +48,7 @@ class Rules:
         return bool((np.bincount(self.term_of + 1)[1:][has_all_it_needs] <= room).any())
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Value):
     """What stays the same when a search is repeated in a fold."""
 
     rules: Rules
@@ -61,8 +59,7 @@ class Plan:
     top: int = 0  # How many of the best subsets overall to list.
 
 
-@dataclass(frozen=True, eq=False)
-class Scored:
+class Scored(Value, eq=False):
     """One subset, fitted."""
 
     subset: Mask
@@ -70,8 +67,7 @@ class Scored:
     p: int
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Value):
     by_size: Sequence[Scored]  # Rising. With `best_only`, just the one with the lowest BIC.
     top: Sequence[Scored]  # The lowest BIC first.
 
@@ -90,8 +86,7 @@ class Search(Protocol):
     def results(self) -> Found: ...
 
 
-@dataclass(frozen=True)
-class Scoring:
+class Scoring(Value):
     """Turns a loss of −2ℓ into a score, which is BIC less a constant, and back."""
 
     n: int

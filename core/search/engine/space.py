@@ -1,11 +1,11 @@
 """A least-squares search on plain arrays: the columns that are left to choose among, and orthogonal steps."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.formula.cells import Floats, Indices, Mask
 from core.search.engine.plan import TINY, Rules
 
@@ -13,8 +13,7 @@ from core.search.engine.plan import TINY, Rules
 _LEAST_NOISE = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
-class SearchSpace:
+class SearchSpace(Value, eq=False):
     """What is left of [X y] once the intercept and the forced terms are fitted.
 
     Terms are renumbered, without the forced ones and those that can never add anything. A size here counts

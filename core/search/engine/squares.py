@@ -3,8 +3,6 @@
 The search only makes a shortlist. Every figure that is shown comes from fitting those subsets afresh by QR.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from core.base.progress import check_cancel
@@ -49,7 +47,6 @@ class SquaresSearch:
         return choose(fits, self._plan, self._shortlist.scoring, rank_of)
 
 
-@dataclass(frozen=True, eq=False)
 class Refitted(Scored):
     """One subset, fitted by least squares."""
 

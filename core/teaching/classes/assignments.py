@@ -5,8 +5,6 @@ Every student gets the same kinds of problem, with different numbers.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from dataclasses import replace as with_fields
 from hashlib import sha256
 from random import Random, SystemRandom
 from string import ascii_lowercase
@@ -14,6 +12,7 @@ from string import ascii_lowercase
 from msgspec.structs import replace
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.comparison.evaluation import Evaluation, evaluate
 from core.report.blocks import Block, Heading, Paragraph, Report
 from core.report.tables import candidates_grid
@@ -41,8 +40,7 @@ _HEADINGS = {Hidden.RESPONSE: ("Response",), Hidden.N: ("n",), Hidden.FIT: ("Giv
 Source = ExerciseKind | Evaluation  # What a problem is drawn from: a generator, or an author's exercise.
 
 
-@dataclass(frozen=True)
-class SetPlan:
+class SetPlan(Value):
     """What set to make."""
 
     students: int
@@ -64,8 +62,7 @@ class SetPlan:
             )
 
 
-@dataclass(frozen=True)
-class Handout:
+class Handout(Value):
     """One student's assignment, with each of its problems worked out."""
 
     assignment: Assignment
@@ -133,7 +130,7 @@ def _numbered(evaluation: Evaluation, number: int, plan: SetPlan) -> Evaluation:
     exercise = replace(
         sheet.exercise, label=label, number=number, varies=False, withholds_working=plan.withholds_working
     )
-    return with_fields(evaluation, sheet=replace(sheet, title=label, exercise=exercise))
+    return replace(evaluation, sheet=replace(sheet, title=label, exercise=exercise))
 
 
 def seal(sheet: Worksheet, set_key: str, copy: int, problems: int, counts_tries: bool) -> str:

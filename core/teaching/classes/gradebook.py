@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.teaching.classes.marking import HandIn, Stage
 from core.teaching.classes.roster import Match, Roster, are_other_names, id_key, name_key
 from core.text.digits import fixed
@@ -25,8 +25,7 @@ LINE_HEADINGS = ("Student", "ID", "Score", "Status", "File")
 ByHand = Mapping[str, int | None]
 
 
-@dataclass(frozen=True)
-class StudentGrade:
+class StudentGrade(Value):
     """The result for one row of the roster."""
 
     score: Decimal | None  # None if nothing that can be scored was handed in.
@@ -39,8 +38,7 @@ class StudentGrade:
         return "; ".join((progress, *self.flags))
 
 
-@dataclass(frozen=True)
-class ClassLine:
+class ClassLine(Value):
     """A line in the list of the class: a hand-in, or a student who has none."""
 
     cells: tuple[Cell, ...]  # Under `LINE_HEADINGS`.

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import zip_longest
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from core.base.cache import Memory
+from core.base.record import Value
 from core.comparison.evaluation import Evaluation, evaluate
 from core.comparison.steps.step import TITLES
 from core.tables.table import table_digest
@@ -41,8 +41,7 @@ class Stage(Enum):
     FINISHED = "finished"
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Value):
     """The result of marking one problem."""
 
     file: str
@@ -64,8 +63,7 @@ class Mark:
         return self.stage.value
 
 
-@dataclass(frozen=True)
-class HandIn:
+class HandIn(Value):
     """One file that was handed in, with a mark for each of its problems."""
 
     file: str
@@ -155,7 +153,7 @@ class Marker:
     def _evaluation(self, sheet: Worksheet) -> Evaluation:
         if sheet.data is None:
             return evaluate(sheet)
-        key = table_digest(sheet.data.table), sheet.data.identity, structs.replace(sheet, data=None)
+        key = table_digest(sheet.data.table), sheet.data.identity, replace(sheet, data=None)
         return self._fitted.recall(key, lambda: evaluate(sheet))
 
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from core.base.errors import InputError
+from core.base.record import Value
 from core.text.phrases import listed, quoted
 
 # Headings are compared in lower case, with letters and digits only, and without accents.
@@ -35,8 +35,7 @@ _SECONDS_SINCE_1970 = re.compile(r"\d{10}")
 _WITHOUT_STROKES = str.maketrans("øłđı", "oldi")
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Value):
     """The row that a hand-in belongs to."""
 
     row: int

@@ -4,10 +4,10 @@ Each claim has a short and a long wording. They are picked so that the right one
 the shortest, and it is as often in one place as in another. The same problem always gets the same options.
 """
 
-from dataclasses import dataclass
 from itertools import product
 from random import Random
 
+from core.base.record import Value
 from core.teaching.problem import Problem
 from core.teaching.questions.kinds import ChoiceQuestion, Option
 from core.teaching.slips import ConclusionSlip, Slip
@@ -18,8 +18,7 @@ from core.worksheet.answers import Edition
 _OPTIONS = 4
 
 
-@dataclass(frozen=True)
-class _Claim:
+class _Claim(Value):
     key: str  # Saved files hold it.
     slip: Slip | None  # None for the claim that is justified.
     short: str  # In both wordings, {} is the name of the candidate with the lowest BIC.

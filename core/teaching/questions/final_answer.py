@@ -1,8 +1,9 @@
 """The final answer of a student who has done the work on paper: the difference in BIC, or both BICs."""
 
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
+
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.criteria.catalogue import SCALED_BIC
@@ -40,8 +41,7 @@ def _direction(problem: Problem) -> int:
     return 1 if problem.second is problem.pair.larger else -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class _FinalQuestion(NumberQuestion):
+class _FinalQuestion(NumberQuestion, kw_only=True):
     """Also takes two BICs. Only their difference counts, since programs add their own constants."""
 
     def precision(self, problem: Problem) -> str:

@@ -1,12 +1,12 @@
 """The kinds of question. A declaration says what is asked; its kind knows how to grade an answer."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from operator import attrgetter
 
 from core.base.errors import InputError
+from core.base.record import AbstractValue, Value
 from core.comparison.difference import ROUNDING_ERROR
 from core.fitting.fit import Fit
 from core.teaching.numeric_answers import explain, is_near, is_rounded, read_answer, rounds_to, simplest, unit
@@ -26,8 +26,7 @@ FIRST: FitOf = attrgetter("first")
 SECOND: FitOf = attrgetter("second")
 
 
-@dataclass(frozen=True)
-class Grade:
+class Grade(Value):
     """The judgment of one answer."""
 
     answer: str
@@ -42,8 +41,7 @@ def is_ranked(problem: Problem) -> bool:
     return not problem.mismatches
 
 
-@dataclass(frozen=True, kw_only=True)
-class Asking(ABC):
+class Asking(AbstractValue, kw_only=True):
     """What every question declares."""
 
     step: int  # From 0.
@@ -71,8 +69,7 @@ class Asking(ABC):
         return self.words(problem, self.right_answer(problem))
 
 
-@dataclass(frozen=True, kw_only=True)
-class NumberQuestion(Asking):
+class NumberQuestion(Asking, kw_only=True):
     """Answered with a number, or with arithmetic."""
 
     answer: Callable[[Problem], Decimal]
@@ -140,8 +137,7 @@ class NumberQuestion(Asking):
         return abs(self.answer(problem)) <= problem.first.n * ROUNDING_ERROR
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Value):
     """One answer to a question with choices."""
 
     words: str
@@ -150,8 +146,7 @@ class Option:
     offered: bool = True  # If not, it is kept only to grade a saved answer.
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChoiceQuestion(Asking):
+class ChoiceQuestion(Asking, kw_only=True):
     """Answered by picking one option. A try holds the option's key."""
 
     options: Callable[[Problem], Mapping[str, Option]]

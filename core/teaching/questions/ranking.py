@@ -1,7 +1,6 @@
 """Step 4: which of the pair is lower, at the study's n and at another, and the order of three or more."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 
 from core.comparison.difference import Ranking
@@ -96,8 +95,7 @@ WHAT_IF = ChoiceQuestion(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class OrderQuestion(Asking):
+class OrderQuestion(Asking, kw_only=True):
     """Answered by naming a candidate for each place. A try holds their positions in the worksheet."""
 
     def places(self, problem: Problem) -> int:

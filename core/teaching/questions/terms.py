@@ -1,11 +1,12 @@
 """Steps 3 and 4: the fit term, the penalty and their sum."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 from functools import lru_cache, partial
 from itertools import product
 from math import log, log10
+
+from msgspec.structs import replace
 
 from core.comparison.difference import BicDifference
 from core.comparison.footing import differences

@@ -1,10 +1,10 @@
 """The large figure of the data and the fits, with its controls, and pointing at a row in it."""
 
-from dataclasses import replace
 from functools import partial
 from math import hypot, isnan
 from typing import Any
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QMenu, QWidget

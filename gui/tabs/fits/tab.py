@@ -1,9 +1,9 @@
 """Lays out the Fits tab, and keeps what only the view knows: the selection, the ticks and the roles."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget

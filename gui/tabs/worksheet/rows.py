@@ -1,7 +1,6 @@
 """A candidate's row: its fields, with its problems beneath them. Each kind of candidate has its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from html import escape
 from typing import Any
@@ -12,6 +11,7 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QMenu, QStyleOptionComboBox, QWidget
 
 from core.base.findings import Code, Finding, Severity
+from core.base.record import Value
 from core.comparison.footing import weights_in_words
 from core.comparison.steps.comparability import MISMATCHES
 from core.fitting.fit import Fit
@@ -43,8 +43,7 @@ A BIC needs no n and no k. An AIC needs both.
 If your error bars are known, give χ² as −2ℓ, and count only the coefficients."""
 
 
-@dataclass(frozen=True)
-class RowState:
+class RowState(Value):
     """All that a row shows, so that an unchanged row costs nothing."""
 
     candidate: Candidate

@@ -5,11 +5,11 @@ pf(nu / dk * expm1(dk * cost / n), dk, nu, ncp = n * g / (1 - g), lower.tail = F
 
 import subprocess
 import sys
-from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from core.base.errors import InputError
 from core.comparison.evaluation import evaluate

@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from core.comparison.evaluation import evaluate
 from core.criteria import conventions

@@ -5,9 +5,8 @@ the rest held, and then all are minimized together (block coordinate descent). M
 clear minimum, so a short search of them all comes first, and only the others get the whole search.
 """
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from core.fitting.curves.engine.least_squares import REFIT, ROUGH, Trials, minimize, score, spreads
 from core.fitting.curves.engine.problem import CurveProblem

@@ -17,12 +17,12 @@ is judged by the profile likelihood (Raue et al. 2009, Bioinformatics 25, 1923�
 """
 
 import math
-from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.curves.engine.groups import levels_of, one_level
 from core.fitting.curves.engine.least_squares import (
     LARGEST,
@@ -64,8 +64,7 @@ _HAIR = 1e-4  # As a share of a gap. It carries a jump over a row, and barely mo
 _QUICK = StoppingRule(steps=25, least_gain=1e-7)
 
 
-@dataclass(frozen=True, eq=False)
-class JacobianRank:
+class JacobianRank(Value, eq=False):
     counted: Mask  # The coefficients that add something to those before them. Their number is p.
     aliased: Mask  # The coefficients that others can make up for, whatever their values.
 
@@ -105,8 +104,7 @@ def _rank_at(rows: CurveRows, values: Floats) -> JacobianRank:
     return JacobianRank(counted, aliased)
 
 
-@dataclass(frozen=True, eq=False)
-class InverseRoot:
+class InverseRoot(Value, eq=False):
     """The matrix W for which W Wᵀ is the inverse of JᵀJ: `scaled`, with each row divided by its size."""
 
     scaled: Floats
@@ -285,8 +283,7 @@ def _distance_from_usual(rows: CurveRows, values: Floats, index: int) -> float:
     return float((rows.scales.place(values[count:]) - rows.scales.place(rows.scales.usual))[index - count])
 
 
-@dataclass(frozen=True, eq=False)
-class SharpStep:
+class SharpStep(Value, eq=False):
     """A coefficient that lies between two rows. The data cannot say where between them."""
 
     low: float

@@ -11,9 +11,9 @@ If τ levels off below t, the end is open. If overflow or rounding stops the pro
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.fitting.curves.engine.groups import are_independent, groupings, one_level
 from core.fitting.curves.engine.identifiability import Determination

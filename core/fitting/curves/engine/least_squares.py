@@ -15,12 +15,12 @@ A lab-size step takes less time to compute than to call. So the starts move toge
 calls. That is about twice as quick as giving them to scipy's MINPACK one by one, and MINPACK has no bounds.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.curves.engine.rows import CurveRows
 from core.formula.cells import Floats, Mask
 
@@ -36,8 +36,7 @@ _GOOD_GAIN, _POOR_GAIN = 0.75, 0.25  # Shares of the predicted gain, as is usual
 _MOST_FAILURES = 10  # In a row. Each raises the damping more than the last.
 
 
-@dataclass(frozen=True, eq=False)
-class Trials:
+class Trials(Value, eq=False):
     """Sets of values for all coefficients, each with its score. One that is not finite scores infinity."""
 
     values: Floats
@@ -65,8 +64,7 @@ class Trials:
         return Trials(ordered.values[kept], scores[kept], (*ties, *self.ties))
 
 
-@dataclass(frozen=True)
-class StoppingRule:
+class StoppingRule(Value):
     """When to stop: after so many steps, or when the next would gain too little."""
 
     steps: int

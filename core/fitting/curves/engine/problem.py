@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from core.base import limits
 from core.base.findings import Code
+from core.base.record import Value
 from core.fitting.covariance import Covariance
 from core.formula.cells import Floats, Indices
 from core.formula.symbolic import (
@@ -42,8 +42,7 @@ class NeverFinite(Exception):
         self.rows = rows  # The positions that were not finite at any of a few starts. There may be none.
 
 
-@dataclass(frozen=True, eq=False)
-class CurveParameter:
+class CurveParameter(Value, eq=False):
     """One parameter as written, with conditions that do not contradict each other."""
 
     name: str
@@ -58,8 +57,7 @@ class CurveParameter:
         return 1 if self.groups is None else int(self.groups.max()) + 1
 
 
-@dataclass(frozen=True, eq=False)
-class CurveProblem:
+class CurveProblem(Value, eq=False):
     """A curve to fit. Every array has one finite entry for each row, and there is at least one row."""
 
     tree: ExpressionTree

@@ -9,12 +9,13 @@ have a row for each problem, and `of_trials` gives each trial the data of its ow
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.fitting.covariance import Covariance
 from core.fitting.curves.engine.problem import CurveForm, CurveParameter, CurveProblem, form_of
 from core.fitting.curves.engine.scales import SearchScales, choose_scales
@@ -27,8 +28,7 @@ _MOST_UNEVEN = 20  # Times the mean size of some cells, for the longest.
 _LARGE_MATRIX = 5000  # Entries. In a smaller one, merging rows takes longer than it saves.
 
 
-@dataclass(frozen=True, eq=False)
-class CurveRows:
+class CurveRows(Value, eq=False):
     form: CurveForm
     parameters: tuple[CurveParameter, ...]  # The free ones, in the order of form.names.
     indices: Mapping[str, range]  # Of each parameter's coefficients.

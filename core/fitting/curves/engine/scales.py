@@ -7,10 +7,11 @@ parameter that keeps its sign has so small a unit that its whole scale is logari
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
+from core.base.record import Value
 from core.fitting.curves.engine.problem import CurveForm, CurveParameter
 from core.formula.cells import Floats, Mask
 from core.formula.tree import (
@@ -37,8 +38,7 @@ _PADDING = 4  # The spectrum is read at this many points for each cycle.
 _FINEST_GRID = 200_000  # For the spectrum.
 
 
-@dataclass(frozen=True, eq=False)
-class LikelySize:
+class LikelySize(Value, eq=False):
     """The natural logarithm of a parameter's size, by several measures of the columns."""
 
     by_spread: float
@@ -47,8 +47,7 @@ class LikelySize:
     greatest: float
 
 
-@dataclass(frozen=True)
-class Frequency:
+class Frequency(Value):
     """A parameter that sets how many cycles of a wave the data span."""
 
     cycles_at_one: float  # When the parameter is 1.
@@ -64,8 +63,7 @@ class Frequency:
         return np.asarray(self.cycles_at_one * np.abs(values) ** self.power > self.most_cycles * (1 + 1e-9))
 
 
-@dataclass(frozen=True, eq=False)
-class SearchScales:
+class SearchScales(Value, eq=False):
     """Each array has one entry for each nonlinear coefficient."""
 
     center: Floats

@@ -11,10 +11,10 @@
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.fitting.curves.engine.least_squares import PRECISE, ROUGH, Trials, minimize, score
 from core.fitting.curves.engine.rows import CurveRows

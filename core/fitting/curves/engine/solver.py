@@ -11,12 +11,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.base.progress import check_cancel
+from core.base.record import Value
 from core.fitting.covariance import Covariance, Tangent
 from core.fitting.curves.engine.groups import lowest_minima, plainest_by_level
 from core.fitting.curves.engine.identifiability import (
@@ -45,8 +46,7 @@ _MOST_PROBES = 3
 _MOST_SHORTFALL = 0.05  # In −2ℓ. A shortfall makes two fits tie, so it must stay small.
 
 
-@dataclass(frozen=True)
-class CurveEstimate:
+class CurveEstimate(Value):
     """One estimated value. Those that the data do not determine have no number, so none can be printed."""
 
     name: str
@@ -58,8 +58,7 @@ class CurveEstimate:
     step: SharpStep | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class CurveSolution:
+class CurveSolution(Value, eq=False):
     estimates: tuple[CurveEstimate, ...]  # In the order of the problem's free parameters, then by level.
     rss: float  # Weighted, if there are weights.
     shortfall: float  # How far −2ℓ may lie above a limit that rounding kept the fit from.

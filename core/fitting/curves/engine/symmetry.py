@@ -7,11 +7,11 @@ needs no proof, and any equation is treated alike. Sets that no move reaches com
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, combinations, product
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.fitting.curves.engine.least_squares import ROUGH, Trials, minimize, score
 from core.fitting.curves.engine.problem import CurveForm

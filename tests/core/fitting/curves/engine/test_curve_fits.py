@@ -1,10 +1,10 @@
 """Fits of small made-up tables. The expected figures are from R's nls, lm, confint and uniroot."""
 
-from dataclasses import replace
 from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from core.base.progress import Cancelled
 from core.fitting.curves.engine.identifiability import Determination
