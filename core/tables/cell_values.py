@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from math import inf, isfinite, isnan, nan
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec import Struct
 
 from core.base.progress import check_cancel
 from core.text.numbers import DecimalMark, readings
@@ -58,7 +60,7 @@ _DAY = timedelta(days=1)
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\x00\x1a"))
 
 
-class CellNumber(NamedTuple):
+class CellNumber(Struct, frozen=True, gc=False):
     """A cell's value under each decimal mark; NaN under a mark that makes it no number."""
 
     point: float
@@ -117,7 +119,7 @@ def amount(text: str) -> CellNumber | None:
     if len(text) > _LONGEST:
         return None
     # A mark before exactly three digits may be a thousands mark, which takes the slower route.
-    if text[-4:-3] != "." and is_plain(text, "."):
+    if text[-4:-3] != "." and _PLAIN["."].fullmatch(text):
         value = float(text)
         return CellNumber(value, nan if "." in text else value) if isfinite(value) else None
     if text[:1].isalpha() and not _STARTS_AS_MONEY.match(text):

@@ -4,8 +4,9 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum, auto
+from itertools import filterfalse
 from math import isnan, nan
 
 import numpy as np
@@ -62,16 +63,11 @@ class RawColumn:
             room[: len(self)] = self.numbers
             self._numbers = room
 
-    def add_cells(self, added: Iterable[RawCell]) -> None:
-        numbers = []
-        for row, cell in enumerate(added, len(self)):
-            if isinstance(cell, str):
-                if cell:
-                    self._text_rows.append(row)
-                    self._text_codes.append(self._code(cell))
-                cell = nan
-            numbers.append(cell)
-        self.add_numbers(np.array(numbers, np.float64))
+    def add_cells(self, added: Sequence[RawCell]) -> None:
+        written = {row: cell for row, cell in enumerate(added, len(self)) if cell and isinstance(cell, str)}
+        self._text_rows.extend(written)
+        self._text_codes.extend(self._codes(written.values()))
+        self.add_numbers(np.array([nan if isinstance(cell, str) else cell for cell in added], np.float64))
 
     def add_numbers(self, numbers: NDArray[np.float64]) -> None:
         """Each is finite, or NaN for a missing cell."""
@@ -83,7 +79,7 @@ class RawColumn:
     def add_coded(self, codes: NDArray[np.integer], texts: Sequence[str]) -> None:
         """Codes into `texts`, with -1 for a missing cell."""
         rows = np.flatnonzero(codes >= 0)
-        own = np.array([self._code(text) for text in texts], np.intc)
+        own = np.array(self._codes(texts), np.intc)
         self._text_rows.frombytes((rows + len(self)).astype(np.intc).tobytes())
         self._text_codes.frombytes(own[codes[rows]].tobytes())
         self.add_numbers(np.full(len(codes), nan))
@@ -134,11 +130,11 @@ class RawColumn:
         counts: list[int] = np.bincount(codes, minlength=len(self._code_of)).tolist()
         return counts
 
-    def _code(self, text: str) -> int:
-        code = self._code_of.setdefault(text, len(self.texts))
-        if code == len(self.texts):
-            self.texts.append(text)
-        return code
+    def _codes(self, texts: Collection[str]) -> list[int]:
+        new = list(filterfalse(self._code_of.__contains__, dict.fromkeys(texts)))
+        self._code_of.update(zip(new, range(len(self.texts), len(self.texts) + len(new)), strict=True))
+        self.texts += new
+        return [self._code_of[text] for text in texts]
 
 
 def _read_times(raw: RawColumn, kind: ColumnKind) -> Times | None:
@@ -161,6 +157,8 @@ def kind_of(raw: RawColumn, rows: int) -> ColumnKind:
     distinct: Counter[_Look] = Counter()
     texts, amounts = raw.texts, raw.amounts()
     unread = [text for text, amount in zip(texts, amounts, strict=True) if not amount]
+    if not unread:
+        return ColumnKind.NUMBER
     looks = iter(watched(_look_of, unread))
     for amount, count in zip(amounts, raw.counts(rows), strict=True):
         look = _Look.NUMBER if amount else next(looks)

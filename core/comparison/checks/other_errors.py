@@ -228,7 +228,7 @@ def suggested(sheet: Worksheet, data: DataFits, y: Floats, residuals: Floats) ->
     unused = [c for c in data.table.columns if c not in used]
 
     factors: _Groupings = {(c,): group_codes([c], data.rows) for c in predictors if c not in numeric}
-    doses = [c for c in numeric if len(np.unique(Cells(data.rows[:_GLANCE]).numbers(c))) <= _MOST_DOSES]
+    doses = [c for c in numeric if len(set(Cells(data.rows[:_GLANCE]).numbers(c).tolist())) <= _MOST_DOSES]
     arms = [c for c in predictors if c not in numeric or c in doses]
     groupings = _groupings(unused, arms, factors, data, y, residuals)
     found: list[Suggestion] = [

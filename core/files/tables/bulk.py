@@ -36,7 +36,7 @@ def parse_block(
             sep=r"\s+" if separator == " " else separator,
             decimal=mark,
             header=None,
-            skipinitialspace=True,
+            skipinitialspace=" " in text,  # It makes the parser a third slower.
             keep_default_na=False,
             na_values={place: _MISSING_NUMBER if place in plain else [""] for place in range(width)},  # type: ignore[misc]
             dtype={place: object for place in range(width) if place not in plain},

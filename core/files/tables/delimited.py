@@ -10,7 +10,6 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice, starmap, zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
@@ -208,8 +207,12 @@ def _blocks(texts: Iterator[str], line: int) -> Iterator[_Block]:
 
 
 def _add_blocks(assembly: Assembly, blocks: Iterator[_Block], mark: DecimalMark, size: int) -> None:
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     from core.files.tables.bulk import parse_block
 
+    # Once glibc has freed this much at a time, it reuses the blocks' memory, and asks for no new pages.
+    np.empty(10 * BLOCK_CHARACTERS, np.uint8)
     separator, width, plain = assembly.layout.separator, len(assembly.columns), assembly.plain_columns(mark)
     waiting: deque[tuple[_Block, Future[Parsed | None]]] = deque()
     done = 0
@@ -320,7 +323,7 @@ def _split_rows(text: str, separator: str, first_line: int = 1, *, clip: bool = 
         check_cancel()
         if not clip:
             check_size(1, len(fields))
-        return line, [tidy(field) for field in fields[: limits.DATA_COLUMNS]]
+        return line, list(map(tidy, fields[: limits.DATA_COLUMNS]))
 
     return filled_rows(starmap(tidied, _split_lines(text, separator, first_line)))
 

@@ -158,18 +158,18 @@ def suspects(models: Sequence[LinearModel]) -> Indices:
         np.add.at(contrasts[index], columns, model.solution.contrast / model.solution.residual)
         reach[index, columns[model.solution.kept]] = _leverage_ceiling(model.solution.inverse)
     least = np.array([least_wild_share(sample.n, model.p) for model in models])
-    found, start = [], 0
+    is_suspect, start = np.zeros(sample.n, bool), 0
     for block in blocks(layout, sample, None):
         squares = (contrasts @ block.T) ** 2  # By model and then by row, which is the quicker way to scan.
         doubtful = squares >= least[:, None] * (1 - reach @ block.T**2)
         for index in np.flatnonzero(doubtful.any(axis=1)).tolist():
             rows = np.flatnonzero(doubtful[index])
             slack = 1 - models[index].leverages(block[np.ix_(rows, own[index])])
-            found.append(
-                start + rows[(squares[index, rows] >= least[index] * slack) & (slack > _LEAST_SLACK)]
+            is_suspect[start + rows] |= (squares[index, rows] >= least[index] * slack) & (
+                slack > _LEAST_SLACK
             )
         start += len(block)
-    return np.unique(np.concatenate([np.empty(0, np.intp), *found]))
+    return np.flatnonzero(is_suspect)
 
 
 def _leverage_ceiling(inverse: Floats) -> Floats:
