@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 
 # Each library's file name, with the Debian package that has it.
 Libraries = dict[str, str]

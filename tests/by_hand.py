@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from math import exp, log
 
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from core.teaching.classes.assignments import SetPlan, handouts
 from core.teaching.classes.authoring import first_draft, written
 from core.teaching.problem import pose
 from core.teaching.questions.catalogue import QUESTIONS, questions_of
-from core.worksheet.answers import Try
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Try
 
 
 def authored(sheet, statement="A simulated study.", **choices):

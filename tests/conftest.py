@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from gui.requirements import check_qt
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -1,4 +1,4 @@
-"""Problems as data: the name of each kind, what is wrong, what to do, and which field it belongs beside."""
+"""Problems as data: the name of each kind, what is wrong, what to do, and where. And how an action fails."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -199,3 +199,7 @@ class Finding(Record):
 
 def blockers(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(f for f in findings if f.severity is Severity.BLOCKER)
+
+
+class InputError(Exception):
+    """The input could not be used. The message is one line for the user, and names the cause."""

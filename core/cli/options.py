@@ -9,8 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.cli.parser import CandidateSource
 from core.comparison.steps.comparability import needed_statements
 from core.files import worksheets
@@ -34,12 +33,11 @@ from core.worksheet.edits import (
     with_errors,
     with_read_off,
 )
-from core.worksheet.error_model import ErrorKind, ErrorModel
+from core.worksheet.error_model import ErrorKind, ErrorModel, Weights, WeightsRule
 from core.worksheet.family import Family, family_named
 from core.worksheet.inputs import Data, Folds, Method, Scheme, SearchSettings, Wanted, Worksheet
 from core.worksheet.reported import BicForm, ModelKind
 from core.worksheet.saved import SavedWork
-from core.worksheet.weighting import Weights, WeightsRule
 
 _PAIR = re.compile(r"""\s*([^\s=]+)=("[^"]*"(?!\S)|'[^']*'(?!\S)|\S*)\s*""")
 _TYPED_KEYS = ("response", "n", "p", "k", *Measure)
@@ -278,7 +276,7 @@ def _candidates(
         return [_read_model(text, _column_names(data))], []
     if kind in DATA_KINDS:
         return [_read_fitted(kind, text)], []
-    from core.files.printout import read_printout_file
+    from core.files.data import read_printout_file
 
     paste, file = read_printout_file(Path(text)), Path(text).name
     left_out = [f"{file}: {message}" for message in paste.left_out]

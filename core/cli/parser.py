@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core.base.about import NAME, VERSION
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.worksheet.error_model import ErrorKind
 from core.worksheet.family import Family
 from core.worksheet.reported import BicForm, ModelKind

@@ -22,15 +22,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
-from core.base.findings import Code, blockers
+from core.base.findings import Code, InputError, blockers
 from core.base.progress import Cancelled, watched_by
 from core.cli.parser import build_parser
 
 if TYPE_CHECKING:
     from core.comparison.evaluation import Evaluation
     from core.report.blocks import Block, Report
-    from core.worksheet.answers import Progress
+    from core.worksheet.saved import Progress
 
 OpenWindow = Callable[[list[Path]], int]
 # A PDF needs Qt, so the program that starts the command line supplies this.
@@ -94,7 +93,7 @@ def compare(options: Namespace) -> ExitStatus:
     """Prints the verdict and the four steps, and saves the worksheet if asked to."""
     from core.cli.options import work_from_options
     from core.comparison.evaluation import evaluate
-    from core.comparison.true_gain import read_share
+    from core.comparison.what_if import read_share
     from core.criteria.table import tabulate
     from core.files import worksheets
     from core.files.outputs import Output, check_replaceable, is_same_file
@@ -148,7 +147,7 @@ def search(options: Namespace) -> ExitStatus:
     from core.report.as_json import search_json
     from core.report.as_text import as_text
     from core.report.search import search_report
-    from core.search.searching import search_worksheet
+    from core.search.run import search_worksheet
 
     sheet = search_from_options(options)
     with _watched("Searching"):

@@ -8,7 +8,7 @@ from core.fitting.fit import Fit
 from core.fitting.scale import Scale
 from core.text.phrases import listed
 from core.worksheet.candidates import response_key
-from core.worksheet.weighting import NamedWeights
+from core.worksheet.error_model import NamedWeights
 
 
 def scales_differ(fits: Sequence[Fit]) -> bool:

@@ -15,7 +15,7 @@ from scipy.special import fdtrc, ncfdtr
 from core.base import limits
 from core.base.record import Value
 from core.comparison.difference import BicDifference
-from core.comparison.true_gain import gain_in_percent
+from core.comparison.what_if import gain_in_percent
 from core.formula.cells import Floats
 from core.text.digits import show
 from core.text.phrases import short_name

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from core.base.record import Value
 from core.criteria import needs
-from core.criteria.criterion import Better, Criterion, InSearch, Score
-from core.criteria.needs import Maximized, Place, Squares
+from core.criteria.needs import Better, Criterion, InSearch, Maximized, Place, Score, Squares
 from core.fitting.fit import penalty
 from core.text.digits import without_round_off
 from core.worksheet.search_result import SearchResult, Subset

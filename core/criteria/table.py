@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import stage
 from core.base.record import Value
 from core.comparison.difference import ROUNDING_ERROR
@@ -17,8 +17,16 @@ from core.comparison.evaluation import Evaluation
 from core.comparison.footing import common_column, differences
 from core.criteria import needs
 from core.criteria.catalogue import ADJUSTED_R2, AICC, CRITERIA, FOR_PROBABILITIES, RESIDUAL_VARIANCE
-from core.criteria.criterion import Better, Criterion, Score
-from core.criteria.needs import NOT_ASKED_FOR, Figures, Maximized, Missing, Place
+from core.criteria.needs import (
+    NOT_ASKED_FOR,
+    Better,
+    Criterion,
+    Figures,
+    Maximized,
+    Missing,
+    Place,
+    Score,
+)
 from core.fitting.fit import Basis, Fit
 from core.text.digits import fixed, show, shown_arithmetic, significant
 from core.text.grid import Amount, Cell, Grid, amount

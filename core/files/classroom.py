@@ -8,15 +8,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import Cancelled, check_cancel, in_stages, report_progress, stage
 from core.comparison.evaluation import Evaluation, evaluate
 from core.files import worksheets
 from core.files.disk import decode, reason, replacing, write_text
 from core.files.outputs import Output, is_same_file
 from core.files.reports import CSV_ENCODING, TABLE_SUFFIXES, save_grid
-from core.report.as_csv import grid_as_csv
 from core.report.as_html import as_html
+from core.report.as_text import grid_as_csv
 from core.teaching.classes.assignments import Handout, SetPlan, answer_key, handouts, printable
 from core.teaching.classes.authoring import first_draft, written
 from core.teaching.classes.gradebook import Gradebook, Upload

@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 
 from msgspec import MsgspecError
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 
 _ENDING_BYTES = 4096
 # What reading a damaged zip archive, or the JSON in it, can raise besides OSError.

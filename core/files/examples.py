@@ -131,6 +131,6 @@ def example_work(title: str) -> SavedWork:
     sheet = example(title)
     if title != _SEARCHED:
         return SavedWork(sheet)
-    from core.search.searching import search_worksheet  # Loads the fitting code.
+    from core.search.run import search_worksheet  # Loads the fitting code.
 
     return SavedWork(sheet, search=search_worksheet(sheet))

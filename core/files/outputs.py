@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from core.base.about import NAME
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files import worksheets
 from core.files.disk import DAMAGE
 

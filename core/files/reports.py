@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files.disk import replacing, write_text
 from core.files.outputs import Output
-from core.report.as_csv import as_csv, grid_as_csv
 from core.report.as_html import as_html
 from core.report.as_latex import as_latex
+from core.report.as_text import as_csv, grid_as_csv
 from core.report.blocks import Block, Heading, Report, Sheet
 from core.text.grid import Grid
 

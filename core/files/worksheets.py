@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from core.base import limits
 from core.base.about import NAME
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Record
 from core.files.disk import DAMAGE, reason, replacing
 from core.tables.table import Table

@@ -12,9 +12,8 @@ from core.fitting.scale import Scale
 from core.text.digits import Number, significant
 from core.text.numbers import exact, ln
 from core.worksheet.candidates import Measure
-from core.worksheet.error_model import ErrorModel
+from core.worksheet.error_model import ErrorModel, UnknownWeights, Weighted, Weighting
 from core.worksheet.family import ExtraParameter, Family
-from core.worksheet.weighting import UnknownWeights, Weighted, Weighting
 
 if TYPE_CHECKING:
     from core.fitting.observed import Observed  # Loads numpy.

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.formula.cells import Cells, Indices, named_rows
 from core.formula.names import Names
 from core.tables.table import Table

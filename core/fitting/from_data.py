@@ -42,8 +42,7 @@ from core.formula.terms import Variable
 from core.tables.table import Column, Table
 from core.text.numbers import exact
 from core.worksheet.candidates import DataCandidate
-from core.worksheet.error_model import INDEPENDENT, ErrorModel
-from core.worksheet.weighting import Weights, weighted_by
+from core.worksheet.error_model import INDEPENDENT, ErrorModel, Weights, weighted_by
 
 _REMEMBERED_ROW_SETS = 3
 _REMEMBERED_WEIGHTS = 4  # On each set of rows.

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import check_cancel
 from core.base.record import Value
 from core.fitting.error_models import group_codes, spread_variable

@@ -17,7 +17,7 @@ from core.formula.names import Names
 from core.formula.syntax import FormulaError
 from core.tables.table import Column, Table
 from core.text.phrases import clipped, counted, listed, quoted
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
 
 
 class Sample(Value, eq=False):

@@ -24,8 +24,8 @@ from core.text.numbers import (
 )
 from core.text.phrases import quoted
 from core.worksheet.candidates import MEASURE_NAMES, Measure, PrintedFamily, TypedCandidate
+from core.worksheet.error_model import UnknownWeights, Weighted
 from core.worksheet.family import Family
-from core.worksheet.weighting import UnknownWeights, Weighted
 
 MEASURE_SYMBOLS = {**MEASURE_NAMES, Measure.SIGMA: "s", Measure.LOGLIK: "ℓ", Measure.DEVIANCE: "−2ℓ"}
 _RSS_RANGE = Decimal("1e-300"), Decimal("1e300")

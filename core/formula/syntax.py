@@ -2,8 +2,7 @@
 
 import re
 
-from core.base.errors import InputError
-from core.base.findings import CandidateField, Code, Finding, Severity
+from core.base.findings import CandidateField, Code, Finding, InputError, Severity
 from core.base.record import Value
 
 Span = tuple[int, int]

@@ -25,8 +25,8 @@ from core.tables.corrections import corrected
 from core.tables.table import Table
 from core.worksheet.candidates import Candidate, CurveCandidate, DataCandidate, FormulaCandidate, spelling
 from core.worksheet.edits import weights_rule
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Worksheet
-from core.worksheet.weighting import Weights
 
 _USUAL_DEGREE = 3  # Higher polynomials have a menu of their own.
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import partial
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.fitting.curves.catalogue import plain_form, usual_rivals
 from core.fitting.curves.catalogue_entry import (
     OTHER_PLATEAU,

@@ -5,7 +5,7 @@ from math import nan
 from msgspec.structs import replace
 
 from core.criteria.catalogue import CROSS_VALIDATION, SearchCriterion, criteria_in
-from core.criteria.criterion import Better
+from core.criteria.needs import Better
 from core.plots.axes import axis_around
 from core.plots.plot import Curve, Dots, Ink, Plot, label_at
 from core.worksheet.search_result import SearchResult

@@ -16,7 +16,7 @@ from core.printouts.lines import PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows
 from core.text.phrases import clipped
 from core.worksheet.candidates import TABLE
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighting
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighting
 
 NAME = r"[A-Za-z.][\w.]*"
 LEAST_SQUARES = {"lm", "glm", "aov", "nls", "nlsLM", "drm", "dynlm", "tslm"}

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts import sizes
 from core.printouts.commands import RCall, assignments, fit_of, printed_objects, split_commands
 from core.printouts.flaws import FitWarnings, warnings_in, with_flaw
@@ -22,10 +22,10 @@ from core.printouts.sizes import Size
 from core.text.numbers import DecimalMark, is_ambiguous, readings
 from core.text.phrases import listed, quoted
 from core.worksheet.candidates import MEASURE_NAMES, TABLE, Evidence, Measure, Statement
+from core.worksheet.error_model import NoWeights, UnknownWeights, Weighting
 from core.worksheet.headed_tables import HeadedTable, bare_figure
 from core.worksheet.headings import Holds, Meaning, has_two_bics
 from core.worksheet.reported import Fitted, LikelihoodType
-from core.worksheet.weighting import NoWeights, UnknownWeights, Weighting
 
 _LAYOUT = PrintoutLayout("R", (), lambda _: [], "")  # Only R's commands and warnings are looked for.
 _NEEDED = (

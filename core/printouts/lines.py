@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import groupby, islice, takewhile
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.printouts.model import PrintedModel
 from core.printouts.routes import IF_DAMAGED, TO_RSS, PrintedFigure, Route

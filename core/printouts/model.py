@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import field
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.printouts.routes import PrintedFigure, Route
 from core.printouts.sizes import Size
@@ -20,9 +20,9 @@ from core.worksheet.candidates import (
     Statement,
     TypedCandidate,
 )
+from core.worksheet.error_model import NoWeights, UnknownWeights, Weighting
 from core.worksheet.family import Family
 from core.worksheet.reported import Fitted
-from core.worksheet.weighting import NoWeights, UnknownWeights, Weighting
 
 _LONGEST_NAME = 60
 _UNNAMED_ROW = "Model"

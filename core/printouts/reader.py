@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.printouts import criteria_tables
 from core.printouts.commands import assignments, known_as, printing_commands, with_changes_marked

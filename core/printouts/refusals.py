@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts.lines import PrintoutLines, first
 from core.text.phrases import quoted
 

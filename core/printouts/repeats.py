@@ -6,14 +6,14 @@ from itertools import starmap
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts.commands import words_of
 from core.printouts.model import PrintedModel
 from core.printouts.routes import PrintedFigure, from_loglik
 from core.text.numbers import readings
 from core.text.phrases import quoted
 from core.worksheet.candidates import Measure, spelling
-from core.worksheet.weighting import UnknownWeights, Weighted
+from core.worksheet.error_model import UnknownWeights, Weighted
 
 
 def without_repeats(printouts: Sequence[Sequence[PrintedModel]]) -> list[PrintedModel]:

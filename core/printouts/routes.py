@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from math import exp, floor, log, log10, pi
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.printouts.sizes import Size
 from core.text.numbers import Reading

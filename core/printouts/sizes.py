@@ -5,7 +5,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.text.phrases import counted, listed, quoted
 from core.worksheet.candidates import Evidence

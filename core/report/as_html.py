@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from html import escape
 
+from core.plots.drawing import as_svg
 from core.plots.plot import Ink
-from core.plots.svg import as_svg
 from core.report.blocks import Equations, Figure, Heading, PageBlock, Paragraph, Report
 from core.text.grid import Amount, Cell, Grid
 from core.text.styled import Text

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from core.base.errors import InputError
-from core.base.findings import Finding
+from core.base.findings import Finding, InputError
 from core.comparison.checks.check import Check
 from core.comparison.difference import BicDifference
 from core.comparison.evaluation import Evaluation
 from core.comparison.significance import PairTest, significance
-from core.comparison.true_gain import why_not_repeatable
-from core.comparison.what_if import WhatIf
+from core.comparison.what_if import WhatIf, why_not_repeatable
 from core.criteria import needs
 from core.criteria.catalogue import CRITERIA
 from core.criteria.needs import Figures, Maximized

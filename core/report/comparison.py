@@ -14,8 +14,7 @@ from core.comparison.checks.check import one_of_each
 from core.comparison.difference import BicDifference
 from core.comparison.evaluation import Evaluation
 from core.comparison.steps.step import TITLES
-from core.comparison.true_gain import why_not_repeatable
-from core.comparison.what_if import WhatIf
+from core.comparison.what_if import WhatIf, why_not_repeatable
 from core.criteria.table import CriteriaTable, cross_validated
 from core.criteria.words import agreement, significance_sentences
 from core.formula.syntax import quote

@@ -9,7 +9,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import Evaluation
 from core.fitting.fit import Fit
 from core.formula.syntax import without_backquotes

@@ -20,7 +20,7 @@ from core.text.digits import show, without_round_off
 from core.text.grid import Amount, Cell, Grid, amount, weight_cell
 from core.text.styled import Text, say
 from core.worksheet.candidates import DataCandidate, TypedCandidate
-from core.worksheet.weighting import Weights, WeightsRule
+from core.worksheet.error_model import Weights, WeightsRule
 
 if TYPE_CHECKING:
     from core.fitting.protocols import FittedModel

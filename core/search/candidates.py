@@ -22,7 +22,7 @@ from core.formula.terms import Role, Variable, too_wide
 from core.search.engine.plan import Rules
 from core.tables.table import Table
 from core.text.phrases import clipped, listed, quoted
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
 
 
 def subset_design(table: Table, text: str, weights: Weights | None) -> tuple[Design, tuple[Finding, ...]]:

@@ -9,8 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.tables import cell_values
 from core.tables.cautions import COLUMN_CODES, column_cautions
 from core.tables.columns import RawColumn, as_levels, codes_of, column_of, raw_of, typed

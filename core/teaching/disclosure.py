@@ -1,7 +1,8 @@
-"""What may be shown, so that "Check my work" gives no answer away early."""
+"""What may be shown, so that "Check my work" gives no answer away early, and an exercise only its givens."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,11 +11,15 @@ from msgspec.structs import replace
 from core.base.findings import Code, Finding, Severity
 from core.base.record import Value
 from core.comparison.evaluation import Evaluation
+from core.comparison.footing import weights_in_words
 from core.comparison.steps.comparability import MISMATCHES
 from core.comparison.verdict import Verdict
+from core.fitting.typed import MEASURE_SYMBOLS, count_name
 from core.plots.terms import Shown
-from core.worksheet.answers import Progress, Question
+from core.text.digits import show
+from core.worksheet.candidates import TypedCandidate
 from core.worksheet.inputs import Hidden
+from core.worksheet.saved import Progress, Question
 
 if TYPE_CHECKING:
     from core.teaching.grading import Standing
@@ -22,6 +27,8 @@ if TYPE_CHECKING:
 _ALL_STEPS = 4
 # The candidates' field for each thing that can be hidden, and the step whose end brings it out.
 _HIDDEN_FIELDS = {Hidden.RESPONSE: ("response", 1), Hidden.N: ("n", 1), Hidden.FIT: ("value", 3)}
+
+DIGITS_TO_WORK_FROM = 10  # A student calculates with a fitted figure.
 
 
 class Disclosure(Value):
@@ -161,3 +168,27 @@ def disclose(evaluation: Evaluation, progress: Progress) -> Disclosure:
         return Disclosure(evaluation, shown_steps=shown, gave_up=standing.gave_up)
     paired = evaluation.with_pair((problem.first.id, problem.second.id))
     return Disclosure(paired, True, standing, shown, standing.gave_up)
+
+
+def givens(view: Disclosure) -> Iterator[str]:
+    fits, hidden = {fit.id: fit for fit in view.evaluation.fits}, view.hidden_fields
+    for candidate in view.evaluation.sheet.candidates:
+        fit = fits.get(candidate.id)
+        if isinstance(candidate, TypedCandidate):
+            figures = [
+                ("response", "response", candidate.response),
+                ("n", "n =", candidate.n),
+                ("count", f"{count_name(candidate.measure)} =", candidate.count),
+                ("value", f"{MEASURE_SYMBOLS[candidate.measure]} =", candidate.value),
+                *(("", f"{MEASURE_SYMBOLS[each]} =", text) for each, text in candidate.others if not hidden),
+            ]
+            parts = [f"{called} {text}" for field, called, text in figures if text and field not in hidden]
+        else:
+            parts = [candidate.formula]
+            if fit:
+                value = show(fit.figure(DIGITS_TO_WORK_FROM))
+                parts += f"n = {show(fit.n)}", f"{MEASURE_SYMBOLS[fit.measure]} = {value}"
+        if fit and fit.is_weighted:
+            parts.append(f"with {weights_in_words(fit)}")
+        if parts:
+            yield f"{candidate.label}: {', '.join(parts)}"

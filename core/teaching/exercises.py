@@ -22,10 +22,10 @@ from core.teaching.questions.terms import FIT_TERM
 from core.teaching.slips import ROUNDINGS
 from core.text.digits import significant
 from core.text.phrases import listed
-from core.worksheet.answers import Question
 from core.worksheet.candidates import ORDINARY_STATEMENTS, Measure, TypedCandidate
 from core.worksheet.inputs import Exercise, Hidden, Worksheet
 from core.worksheet.reported import BicForm
+from core.worksheet.saved import Question
 
 _NAMES = ("Model A", "Model B")
 _THREE_NAMES = ("Model X", "Model Y", "Model Z")  # In the steps, C is the larger model of the pair.

@@ -14,8 +14,8 @@ from core.text.digits import show, significant
 from core.text.numbers import readings
 from core.text.phrases import listed, quoted
 from core.text.styled import Style, Text, say, styled
-from core.worksheet.answers import Question
 from core.worksheet.inputs import Hidden
+from core.worksheet.saved import Question
 
 NO_TRY = "This was not counted as a try."
 

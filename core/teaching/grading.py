@@ -15,7 +15,7 @@ from core.teaching.questions.catalogue import QUESTIONS, questions_of, step_of
 from core.teaching.questions.comparable import YES
 from core.teaching.questions.final_answer import FINAL_ANSWER
 from core.teaching.questions.kinds import Accepted, Grade, NumberQuestion
-from core.worksheet.answers import Progress, Question, Try
+from core.worksheet.saved import Progress, Question, Try
 
 _COUNTING_STEP = 1
 

@@ -10,8 +10,7 @@ from core.teaching.grading import Standing
 from core.teaching.questions.kinds import Grade
 from core.teaching.slips import MOST_EXPLANATIONS, Explanation, label_of
 from core.text.phrases import counted
-from core.worksheet.answers import Progress
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 
 ANY_KIND = "Any kind"
 # What a student can choose. No title may tell how its problems end, so those kinds are mixed with others.

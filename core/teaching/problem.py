@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-from core.base.errors import InputError
-from core.base.findings import Code, blockers
+from core.base.findings import Code, InputError, blockers
 from core.base.record import Value
 from core.comparison.difference import BicDifference, Ranking
 from core.comparison.evaluation import Evaluation
@@ -11,9 +10,9 @@ from core.comparison.steps.comparability import MISMATCHES
 from core.fitting.fit import Fit
 from core.formula.syntax import quote
 from core.tables.table import ColumnKind
-from core.worksheet.answers import Edition
 from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Edition
 
 
 class Problem(Value, eq=False):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Decimal, DecimalException
 from functools import lru_cache
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.text.numbers import DecimalMark, ln, readings
 from core.text.phrases import quoted
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.text.calculator import calculate
 from core.text.numbers import Reading, exact

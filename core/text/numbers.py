@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.text.phrases import quoted
 

@@ -11,9 +11,7 @@ from core.base.record import Record
 from core.formula.lm_call import sides
 from core.formula.syntax import without_backquotes
 from core.text.numbers import DecimalMark
-from core.worksheet.family import Family, family_of_call
-from core.worksheet.reported import Fitted
-from core.worksheet.weighting import (
+from core.worksheet.error_model import (
     NamedWeights,
     NoWeights,
     UnknownWeights,
@@ -23,6 +21,8 @@ from core.worksheet.weighting import (
     Weights,
     WeightsRule,
 )
+from core.worksheet.family import Family, family_of_call
+from core.worksheet.reported import Fitted
 
 TABLE = "Table"  # Stands for the program of a table that any program, or a paper, could have printed.
 

@@ -1,15 +1,61 @@
-"""The error models: what a worksheet assumes about the errors of its Gaussian fits to data.
+"""What a worksheet assumes about the errors of its fits: their weights, and their error model.
 
 The errors have the covariance σ² V(θ). Each kind's words are declared here, and its V in
 `core/fitting/covariance.py`.
 """
 
 from enum import StrEnum
+from typing import Literal
 
 from core.base.record import Record, Value
 from core.formula.syntax import without_backquotes
 from core.text.phrases import clipped, listed
 from core.worksheet.family import ERROR_VARIANCE, ExtraParameter
+
+
+class Weights(Record):
+    """Precision weights: a column raised to a power, so w, 1/x or 1/x²."""
+
+    column: str
+    power: Literal[1, -1, -2] = 1
+
+    @property
+    def label(self) -> str:
+        return {1: "{}", -1: "1/{}", -2: "1/{}²"}[self.power].format(self.column)
+
+
+class WeightsRule(StrEnum):
+    """What a candidate uses if it has no weights of its own."""
+
+    WORKSHEET = "worksheet"  # The worksheet's weights, if it has any.
+    NONE = "none"
+
+
+class NoWeights(Record, tag="none"):
+    """The fit is known to be unweighted."""
+
+
+class NamedWeights(Record, tag="named"):
+    """The fit is weighted by a column or an expression, such as 1/x."""
+
+    name: str
+
+
+class UnnamedWeights(Record, tag="unnamed"):
+    """The fit is weighted, but its printout does not say by what."""
+
+
+class UnknownWeights(Record, tag="unknown"):
+    """Only the user knows whether the fit is weighted."""
+
+
+Weighted = NamedWeights | UnnamedWeights
+Weighting = NoWeights | Weighted | UnknownWeights
+
+
+def weighted_by(name: str | None) -> NamedWeights | NoWeights:
+    """For a source that always names its weights, so that no name means no weights."""
+    return NamedWeights(name) if name else NoWeights()
 
 
 class Assumption(Value, kw_only=True):

@@ -8,8 +8,8 @@ it is None for every worksheet that could be made before. Saved files hold these
 import json
 
 from core.base.cache import Memory
+from core.worksheet.error_model import WeightsRule
 from core.worksheet.inputs import Data, Folds, Scheme, Worksheet
-from core.worksheet.weighting import WeightsRule
 
 _of_data = Memory(8)  # A table can have very many corrections.
 

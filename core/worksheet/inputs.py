@@ -9,16 +9,15 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Record
 from core.tables.table import Corrections, Layout, Table
 from core.text.numbers import DecimalMark
 from core.text.phrases import unique_name
 from core.worksheet.candidates import Candidate, DataCandidate, FormulaCandidate, Statement, TypedCandidate
-from core.worksheet.error_model import INDEPENDENT, ErrorModel
+from core.worksheet.error_model import INDEPENDENT, ErrorModel, Weights
 from core.worksheet.family import Family
 from core.worksheet.reported import BicForm, ModelKind
-from core.worksheet.weighting import Weights
 
 
 class Data(Record):

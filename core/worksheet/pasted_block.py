@@ -6,7 +6,7 @@ import io
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.text.numbers import readings
 from core.text.phrases import listed, quoted
 from core.worksheet.candidates import Measure, TypedCandidate

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.tables.corrections import corrected
 from core.tables.table import ColumnKind, Corrections, Stack
 from core.worksheet.inputs import Worksheet

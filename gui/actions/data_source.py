@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.tables.table import Layout
 from core.worksheet.inputs import Data, Worksheet
 from gui.actions.files import TABLES, Files

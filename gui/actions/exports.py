@@ -177,6 +177,6 @@ class Exports(QObject):
 
 
 def _as_svg(plots: list[Plot]) -> str:
-    from core.plots.svg import plots_as_svg
+    from core.plots.drawing import plots_as_svg
 
     return plots_as_svg(plots, *_PLOT_SIZE)

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files import examples, worksheets
 from core.files.disk import Stamp, stamp
-from core.worksheet.answers import Progress
 from core.worksheet.inputs import Worksheet, blank_worksheet
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from gui.shared.messages import Banner
 from gui.state.commands import Commands
 from gui.state.document import Document

@@ -25,10 +25,10 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 
 from core.base.about import NAME, VERSION
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files.disk import replacing, write_text
+from core.plots.drawing import as_svg
 from core.plots.plot import Ink
-from core.plots.svg import as_svg
 from core.report.as_html import KEEPS_NEXT, as_html
 from core.report.blocks import Figure, Report
 from core.text.phrases import counted

@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject, QTimer
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.files import worksheets
 from core.files.disk import Stamp, replacing

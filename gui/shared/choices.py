@@ -9,9 +9,9 @@ from core.formula.editing import usable_columns
 from core.tables.table import ColumnKind, Table
 from core.worksheet.candidates import DataCandidate
 from core.worksheet.edits import with_chosen_family, with_folds
+from core.worksheet.error_model import Weights
 from core.worksheet.family import Family
 from core.worksheet.inputs import Scheme, Worksheet
-from core.worksheet.weighting import Weights
 from gui.state.document import Document, disable_in_exercises
 from gui.widgets.fields import Choice, WholeField
 from gui.widgets.layouts import STRETCH, labelled, panel, reveal, row

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import Cancelled
 from gui.state.document import Document
 from gui.state.runner import PROGRESS_STEPS, Job, wait_for

@@ -16,10 +16,9 @@ from core.worksheet.edits import (
     with_negative_binomial_versions,
     with_weights_of_all,
 )
-from core.worksheet.error_model import INDEPENDENT, ErrorKind, ErrorModel
+from core.worksheet.error_model import INDEPENDENT, ErrorKind, ErrorModel, Weights
 from core.worksheet.family import Family
 from core.worksheet.inputs import Worksheet
-from core.worksheet.weighting import Weights
 from gui.state.commands import Commands
 from gui.state.document import Change, Document
 from gui.widgets.notices import Buttons, Remedies

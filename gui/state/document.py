@@ -9,15 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction, QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
-from core.base.errors import InputError
-from core.base.findings import CandidateField, Finding
+from core.base.findings import CandidateField, Finding, InputError
 from core.comparison.evaluation import Evaluation, checked, evaluate, ranked, unevaluated
 from core.teaching.disclosure import Disclosure, disclose
-from core.worksheet.answers import Progress
-from core.worksheet.edits import breaks_lock
+from core.worksheet.edits import SharedN, breaks_lock
 from core.worksheet.inputs import Worksheet
-from core.worksheet.saved import SavedSearch, SavedWork
-from core.worksheet.shared_n import SharedN
+from core.worksheet.saved import Progress, SavedSearch, SavedWork
 from gui.state.runner import Runner
 
 Change = Callable[[Worksheet], Worksheet]

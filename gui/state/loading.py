@@ -26,7 +26,7 @@ def load_tabs() -> None:
     load_tables()
     import core.criteria.words
     import core.report.tables
-    import core.search.searching
+    import core.search.run
     import core.teaching.feedback
     import core.teaching.practice
     import core.worksheet.pasted_block  # noqa: F401

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from core.base.about import NAME
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import Cancelled, watched_by
 from gui.widgets.buttons import button
 from gui.widgets.dialogs import in_turn

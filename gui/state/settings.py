@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files.disk import replacing
 
 _MOST_RECENT = 8

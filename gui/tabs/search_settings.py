@@ -11,8 +11,7 @@ from core.formula import editing
 from core.formula.editing import Ticks
 from core.formula.lm_call import sides
 from core.formula.syntax import quote
-from core.search.run import candidate_terms
-from core.search.searching import search_family, with_starting_search
+from core.search.run import candidate_terms, search_family, with_starting_search
 from core.tables.table import Table
 from core.worksheet.edits import with_kept_term, with_search_settings, with_weights
 from core.worksheet.family import Family

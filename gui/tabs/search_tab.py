@@ -18,7 +18,7 @@ from core.report.search import (
     top_caption,
     top_grid,
 )
-from core.search.searching import search_worksheet, with_subsets
+from core.search.run import search_worksheet, with_subsets
 from core.worksheet.family import Family
 from core.worksheet.fingerprints import search_inputs
 from core.worksheet.saved import SavedSearch

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.text.numbers import read_whole
 from gui.widgets.buttons import pop_up_menu
 

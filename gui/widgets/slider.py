@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.plots.plot import Ink
 from gui.widgets.fields import Entry
 from gui.widgets.keyboard import ARROW_STEPS

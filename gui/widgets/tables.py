@@ -48,8 +48,8 @@ _ROWS_MEASURED = 40  # For the columns' widths.
 
 def copy_grid(grid: Grid) -> None:
     """Puts a table on the clipboard, so that a spreadsheet in this computer's language reads its numbers."""
-    from core.report.as_csv import grid_as_tabbed  # Not needed at start-up.
     from core.report.as_html import grid_for_pasting
+    from core.report.as_text import grid_as_tabbed  # Not needed at start-up.
 
     decimal_mark = "," if QLocale().decimalPoint() == "," else "."
     contents = QMimeData()

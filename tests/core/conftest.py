@@ -6,7 +6,7 @@ import pytest
 from core.fitting.from_data import fit_to_data
 from core.tables.table import Column, ColumnKind, Table
 from core.worksheet.candidates import FormulaCandidate
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
 from tests.paths import ROOT
 
 DATA = ROOT / "tests" / "data"

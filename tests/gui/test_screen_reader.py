@@ -8,8 +8,8 @@ from PySide6.QtGui import QAccessible
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from core.files import examples
-from core.worksheet.answers import Progress
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Progress
 from gui.tabs import practice_tab
 from gui.widgets import speech
 from gui.widgets.plot_view import PlotView

@@ -19,9 +19,9 @@ from core.text.digits import show
 from core.text.phrases import clipped, listed, uncapitalized
 from core.text.styled import Text, say, styled
 from core.worksheet.candidates import Candidate, Measure, Printed, Statement, response_key, spelling
+from core.worksheet.error_model import NamedWeights, UnknownWeights
 from core.worksheet.inputs import Trap, Worksheet
 from core.worksheet.reported import ModelKind
-from core.worksheet.weighting import NamedWeights, UnknownWeights
 
 # The findings that say "these cannot be compared", as opposed to "this is not filled in properly".
 MISMATCHES = (Code.DIFFERENT_RESPONSE, Code.UNEQUAL_N, Code.MIXED_MEASURES, Code.DIFFERENT_WEIGHTS)

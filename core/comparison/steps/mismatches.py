@@ -20,8 +20,8 @@ from core.text.digits import show
 from core.text.phrases import clipped, counted, listed, quoted, short_name
 from core.text.styled import Text, say
 from core.worksheet.candidates import Printed, response_key, spelling
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, Weights
 from core.worksheet.inputs import Worksheet
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, Weights
 
 Printouts = Mapping[int, Printed]  # By the id of each pasted candidate.
 

@@ -7,8 +7,7 @@ from itertools import zip_longest
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.base.progress import check_cancel
 from core.files.tables.body import HEAD_ROWS, NoTable, Row, RowPattern, line_or_row
 from core.files.tables.decimal_mark import MarkEvidence

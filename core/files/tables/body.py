@@ -29,7 +29,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.tables.cell_values import RawCell, is_placeholder, is_value, is_word, spelled
 

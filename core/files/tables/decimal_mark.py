@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.tables.cell_values import amount, spelled
 from core.tables.columns import RawColumn
 from core.text.numbers import DecimalMark

@@ -18,8 +18,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.base.progress import check_cancel, report_progress
 from core.files.tables.assembly import Assembly, check_size
 from core.files.tables.body import HEAD_ROWS, Row, RowPattern, filled_rows

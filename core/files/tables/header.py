@@ -17,8 +17,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.files.tables.body import Row, RowPattern, line_or_row, starts_plate_grid
 from core.tables.cell_values import RawCell, is_missing_number, is_placeholder, is_value, is_word, spelled
 from core.text.phrases import counted, listed, quoted

@@ -8,8 +8,7 @@ import msgspec
 import numpy as np
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Finding
+from core.base.findings import Finding, InputError
 from core.base.record import Record
 from core.files.disk import DAMAGE
 from core.tables.table import Column, ColumnKind, Layout, Table

@@ -7,8 +7,7 @@ from itertools import islice
 from math import isnan
 
 from core.base import limits
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.files.tables.body import NoTable, Row, RowPattern, starts_plate_grid
 from core.files.tables.header import is_unit
 from core.tables.cell_values import RawCell, amount, is_value, is_word, spelled

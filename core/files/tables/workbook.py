@@ -18,8 +18,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.base.progress import Cancelled, report_progress
 from core.files.tables.assembly import Assembly
 from core.files.tables.body import NoTable, Row, filled_rows

@@ -17,7 +17,7 @@ from xml.parsers import expat
 from msgspec import Struct, field
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import check_cancel
 from core.files.tables.assembly import check_size
 

@@ -9,8 +9,8 @@ from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.refusals import UnsupportedFit
 from core.printouts.routes import as_loglik, tightest
 from core.worksheet.candidates import PrintedFamily
+from core.worksheet.error_model import weighted_by
 from core.worksheet.family import Family
-from core.worksheet.weighting import weighted_by
 
 _TITLE = r"^(?:([^:]{1,60}): ?)?([^:]{1,60}), using (?:\d+ )?observations"
 _TABLE = r"^(?:coefficient|estimate|Coefficient) (?:std\. error|Std\. Error) (?:t-ratio|z) "

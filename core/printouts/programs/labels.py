@@ -26,7 +26,7 @@ from core.printouts.lines import CoefficientsOnly, PrintoutLayout, PrintoutLines
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import Route, tightest
 from core.worksheet.candidates import Evidence
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighting
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighting
 
 _NOWHERE = r"(?!)"  # A pattern that no line holds.
 _WEIGHT_LINE = r"^Weight: (.+)"

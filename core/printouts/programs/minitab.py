@@ -6,7 +6,7 @@ from core.printouts import sizes
 from core.printouts.lines import PrintoutLayout, PrintoutLines, first
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import tightest
-from core.worksheet.weighting import weighted_by
+from core.worksheet.error_model import weighted_by
 
 _TITLE = (
     r"^(?:[\w ]{0,20}Regression(?: Analysis)?|General Linear Model|One-way ANOVA): (.{1,100}?) versus (.+)"

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts import sizes
 from core.printouts.commands import (
     KNOWN_FITS,
@@ -40,8 +40,8 @@ from core.printouts.routes import (
 from core.printouts.sizes import Size
 from core.text.phrases import counted, quoted
 from core.worksheet.candidates import PrintedFamily, Statement
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighted
 from core.worksheet.family import Family
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights, Weighted
 
 _TABLE = r"^(?:Coefficients|Parameters):"
 TABLE_HEADER = r"Estimate Std\. Error(?: [tz] value|$)"

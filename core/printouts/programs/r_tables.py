@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts import sizes
 from core.printouts.commands import (
     KNOWN_FITS,
@@ -26,9 +26,9 @@ from core.printouts.refusals import UnsupportedFit
 from core.printouts.routes import PrintedFigure, as_loglik, from_rss, from_variance, loglik_from, tightest
 from core.text.numbers import Reading
 from core.worksheet.candidates import Evidence, PrintedFamily, Statement
+from core.worksheet.error_model import UnknownWeights
 from core.worksheet.family import Family
 from core.worksheet.reported import LikelihoodType
-from core.worksheet.weighting import UnknownWeights
 
 _ONE = r"^Df Sum Sq Mean Sq"
 _TYPE_II = r"^Sum Sq Df F value"  # car::Anova, whose degrees of freedom need not add up to n − 1.

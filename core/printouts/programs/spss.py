@@ -8,7 +8,7 @@ from core.printouts import sizes
 from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row
 from core.printouts.model import PrintedModel, PrintedRows, formula_from
 from core.printouts.routes import PrintedFigure, from_sigma, tightest
-from core.worksheet.weighting import weighted_by
+from core.worksheet.error_model import weighted_by
 
 _SUMMARY = r"^(?:\S+ )?(?:Model )?R R Square"
 _ANOVA = r"^.{0,40}Sum of Squares df Mean Square"

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts import sizes
 from core.printouts.lines import PrintoutLayout, PrintoutLines, first, matches, split_row
 from core.printouts.methods import family_in_title, family_named, link_named
@@ -15,9 +15,7 @@ from core.printouts.refusals import FIXED_DISPERSION, NOT_COUNTS, WEIGHTED, Unsu
 from core.printouts.routes import Route, as_loglik, tightest
 from core.text.phrases import counted
 from core.worksheet.candidates import PrintedFamily, Statement
-from core.worksheet.family import Family
-from core.worksheet.headed_tables import HeadedTable
-from core.worksheet.weighting import (
+from core.worksheet.error_model import (
     NamedWeights,
     NoWeights,
     UnknownWeights,
@@ -25,6 +23,8 @@ from core.worksheet.weighting import (
     Weighted,
     Weighting,
 )
+from core.worksheet.family import Family
+from core.worksheet.headed_tables import HeadedTable
 
 _OBSERVATIONS = r"(?:Number|No\.) of obs = ?(\S+)"
 _TABLE = r"^(\S+ )?(?:Coef\.|Coefficient|Odds [Rr]atio|IRR|exp\(b\)) [Ss]td\. [Ee]rr"

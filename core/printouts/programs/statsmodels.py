@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts import sizes
 from core.printouts.commands import PYTHON_PRINTER, read_call
 from core.printouts.lines import PrintoutLayout, PrintoutLines
@@ -13,8 +13,8 @@ from core.printouts.model import PrintedModel, formula_from
 from core.printouts.refusals import FIXED_DISPERSION, WEIGHTED, UnsupportedFit
 from core.printouts.routes import IF_DAMAGED, Route, as_loglik, from_loglik, from_rss, loglik_from, tightest
 from core.worksheet.candidates import Evidence, PrintedFamily, Statement
+from core.worksheet.error_model import NoWeights, UnknownWeights, UnnamedWeights, Weighting
 from core.worksheet.family import Family
-from core.worksheet.weighting import NoWeights, UnknownWeights, UnnamedWeights, Weighting
 
 # The response's name runs up to whichever label shares its line.
 _RESPONSE = r"^Dep(?:\.|endent) Variable: (.+?)(?: (?:R-squared|No\. Obs|[AB]IC:|Log-Likelihood:).*)?$"

@@ -11,7 +11,7 @@ from string import ascii_lowercase
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.comparison.evaluation import Evaluation, evaluate
 from core.report.blocks import Block, Heading, Paragraph, Report
@@ -24,10 +24,9 @@ from core.teaching.questions.catalogue import QUESTIONS, questions_of
 from core.teaching.questions.kinds import NumberQuestion
 from core.text.grid import Amount, Cell, Grid, amount
 from core.text.styled import Text, say, styled
-from core.worksheet.answers import Progress, Question
 from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.inputs import Exercise, Hidden, Worksheet
-from core.worksheet.saved import MOST_PROBLEMS, Assignment, SavedWork
+from core.worksheet.saved import MOST_PROBLEMS, Assignment, Progress, Question, SavedWork
 
 MOST_STUDENTS = 2000
 USUAL_PROBLEMS = 6

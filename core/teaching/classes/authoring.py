@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import Evaluation, evaluate
 from core.fitting.fit import Basis, Fit
 from core.teaching.exercises import is_fair
@@ -14,9 +14,9 @@ from core.teaching.problem import Problem, pose, posed
 from core.teaching.questions.catalogue import QUESTIONS, questions_of
 from core.text.digits import significant
 from core.text.phrases import quoted
-from core.worksheet.answers import Question
 from core.worksheet.candidates import Measure, TypedCandidate
 from core.worksheet.inputs import Exercise, Hidden, Worksheet
+from core.worksheet.saved import Question
 
 _QUESTION = "Can the candidates be compared? If so, how does BIC rank them?"
 _DRAWS = 200

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.teaching.classes.marking import HandIn, Stage
 from core.teaching.classes.roster import Match, Roster, are_other_names, id_key, name_key
@@ -13,7 +13,7 @@ from core.text.digits import fixed
 from core.text.grid import Amount, Cell, Grid
 from core.text.numbers import NumberError, read_number, readings
 from core.text.phrases import counted, listed, quoted, short_name
-from core.worksheet.answers import Edition
+from core.worksheet.saved import Edition
 
 _FULL_SCORE = 100
 _PLACES = 2  # As both gradebooks show.

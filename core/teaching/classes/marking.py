@@ -1,4 +1,8 @@
-"""Marks hand-ins by working every answer out again."""
+"""Marks hand-ins by working every answer out again, and lays out one student's work to be read.
+
+A student can mark their own file too. So a review holds only what they have seen already: no right answers,
+and no question that they have not reached.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,19 +17,23 @@ from core.base.cache import Memory
 from core.base.record import Value
 from core.comparison.evaluation import Evaluation, evaluate
 from core.comparison.steps.step import TITLES
+from core.report.blocks import Block, Heading, Paragraph, Report
 from core.tables.table import table_digest
-from core.teaching.classes.assignments import seal
+from core.teaching.classes.assignments import as_stated, seal
 from core.teaching.grading import Standing, standing_in
 from core.teaching.questions.catalogue import QUESTIONS, step_of
 from core.teaching.questions.kinds import Grade
 from core.teaching.slips import MOST_EXPLANATIONS, label_of
+from core.text.digits import fixed, show
 from core.text.grid import Amount, Cell, Grid
 from core.text.phrases import counted
-from core.worksheet.answers import Edition, Progress, Question
-from core.worksheet.inputs import Worksheet
-from core.worksheet.saved import MOST_PROBLEMS, SavedWork
+from core.text.styled import Style, styled
+from core.worksheet.inputs import Exercise, Worksheet
+from core.worksheet.saved import MOST_PROBLEMS, Edition, Progress, Question, SavedWork
 
 _PER_QUESTION = ("first_answer", "slip", "tries", "revealed", "right")
+
+_HEADER = ("Question", "The student's answers, in order", "Earns")
 
 
 class Stage(Enum):
@@ -220,3 +228,45 @@ def slip_named(grade: Grade) -> str:
     named = map(label_of, grade.explanations[:MOST_EXPLANATIONS])
     between = ", or " if any(len(slips) > 1 for slips in grade.explanations) else " or "
     return between.join(dict.fromkeys(named)) or "none of the known slips"
+
+
+def review(hand_in: HandIn) -> Report:
+    blocks: list[Block] = []
+    for mark in hand_in.marks:
+        standing, outcome = mark.standing, f"Status: {mark.status.rstrip('.')}."
+        if standing is None or mark.evaluation is None:
+            blocks += [Heading(mark.exercise or mark.file), Paragraph(styled(outcome))]
+            continue
+        exercise = standing.problem.exercise or Exercise(mark.exercise)
+        if mark.evaluation.sheet.data_candidates:  # Their coefficients are for the student to count.
+            exercise = replace(exercise, counts_in_words=True)
+        score = fixed(100 * float(standing.score(hand_in.counts_tries)), 1)
+        blocks += as_stated(mark.evaluation, exercise)
+        blocks.append(Paragraph(styled(f"{outcome} It scores {show(score)} of 100.", Style.BOLD)))
+        if (answers := _answers_grid(standing, hand_in.counts_tries)).rows:
+            blocks.append(answers)
+    return Report("", tuple(blocks))
+
+
+def _answers_grid(standing: Standing, counts_tries: bool) -> Grid:
+    rows = []
+    for question in (Question.FINAL_ANSWER, *standing.questions):
+        if answers := _answers(standing, question):
+            prompt = str(QUESTIONS[question].prompt(standing.problem))
+            if question is Question.FINAL_ANSWER:  # It earns only through the questions that it stands for.
+                rows.append((f"Final answer: {prompt}", answers, ""))
+            else:
+                rows.append((prompt, answers, str(standing.earned(question, counts_tries))))
+    return Grid(_HEADER, tuple(rows))
+
+
+def _answers(standing: Standing, question: Question) -> str:
+    said = []
+    for grade in standing.grades.get(question, ()):
+        words = QUESTIONS[question].words(standing.problem, grade.answer)
+        said.append(f"✓ {words}" if grade.right else f"✗ {words} ({slip_named(grade)})")
+    if question in standing.covered:
+        said.append("✓ given by the final answer")
+    if question in standing.revealed:
+        said.append("skipped" if standing.problem.withholds_working else "shown")
+    return "; ".join(said)

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import Value
 from core.text.phrases import listed, quoted
 

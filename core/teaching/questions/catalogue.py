@@ -8,7 +8,7 @@ from core.teaching.problem import Problem
 from core.teaching.questions import comparable, conclusion, counts, other_criteria, printout, ranking, terms
 from core.teaching.questions.final_answer import FINAL_ANSWER
 from core.teaching.questions.kinds import FIRST, SECOND, Asking
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 
 _IN_ORDER: dict[Question, Asking] = {
     Question.P_FIRST: printout.p_question(FIRST),

@@ -13,7 +13,7 @@ from core.teaching.questions.kinds import ChoiceQuestion, Option
 from core.teaching.slips import ConclusionSlip, Slip
 from core.text.phrases import short_name
 from core.text.styled import say
-from core.worksheet.answers import Edition
+from core.worksheet.saved import Edition
 
 _OPTIONS = 4
 

@@ -5,7 +5,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.criteria.catalogue import SCALED_BIC
 from core.fitting.fit import Basis, Fit, penalty
 from core.teaching.numeric_answers import is_near, read_answer, to_places
@@ -16,7 +16,7 @@ from core.teaching.questions.terms import FIT_TERM, PENALTY, TOTAL, routes_from_
 from core.text.digits import plain
 from core.text.numbers import Reading, exact, ln
 from core.text.styled import say
-from core.worksheet.answers import Edition
+from core.worksheet.saved import Edition
 
 _PLACES = TOTAL.places
 _BETWEEN = " ; "  # The two BICs of a final answer, as a try holds them.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from operator import attrgetter
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.record import AbstractValue, Value
 from core.comparison.difference import ROUNDING_ERROR
 from core.fitting.fit import Fit
@@ -16,7 +16,7 @@ from core.teaching.slips import Explanation, Slip
 from core.text.digits import fixed, show
 from core.text.phrases import counted
 from core.text.styled import Text
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 
 # The student's accepted answers to earlier questions.
 Accepted = Mapping[Question, Decimal]

@@ -6,8 +6,7 @@ from functools import partial
 from math import sqrt
 
 from core.criteria.catalogue import ADJUSTED_R2, CP, SCALED_CP
-from core.criteria.criterion import Criterion, Score
-from core.criteria.needs import Squares
+from core.criteria.needs import Criterion, Score, Squares
 from core.fitting.fit import Basis, Fit
 from core.teaching.problem import Problem, coefficients, residual_df
 from core.teaching.questions.kinds import Accepted, ChoiceQuestion, FitOf, NumberQuestion, Option, is_ranked
@@ -16,7 +15,7 @@ from core.teaching.routes import Routes
 from core.teaching.slips import ComparabilitySlip, CriterionSlip, FitTermSlip, Slip
 from core.text.digits import fixed, plain, show, shown_arithmetic, significant, written_number
 from core.text.styled import say
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 
 _CP_PLACES, _PLACES = 2, 3
 

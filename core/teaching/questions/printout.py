@@ -11,9 +11,9 @@ from core.teaching.routes import Routes
 from core.teaching.slips import ComparabilitySlip, FitTermSlip
 from core.text.digits import show, significant
 from core.text.styled import say
-from core.worksheet.answers import Question
 from core.worksheet.candidates import Measure
 from core.worksheet.inputs import Worksheet
+from core.worksheet.saved import Question
 
 
 def printout_pages(sheet: Worksheet) -> list[tuple[str, str]]:

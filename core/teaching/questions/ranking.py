@@ -12,7 +12,7 @@ from core.teaching.questions.kinds import Accepted, Asking, ChoiceQuestion, Grad
 from core.teaching.slips import PenaltySlip, Slip
 from core.text.digits import plain, show, signed
 from core.text.styled import Text, say
-from core.worksheet.answers import Edition
+from core.worksheet.saved import Edition
 
 # Rounded figures can leave the sign open. Beyond this difference, nobody need wonder whether they do.
 _CLOSE_CALL = 1

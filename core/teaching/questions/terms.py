@@ -22,8 +22,8 @@ from core.teaching.slips import FitTermSlip, PenaltySlip, Slip
 from core.text.digits import fixed, plain, show, significant
 from core.text.numbers import ln
 from core.text.styled import Text, say
-from core.worksheet.answers import Question
 from core.worksheet.candidates import Measure
+from core.worksheet.saved import Question
 
 _PLACES = 2
 _KEPT_DECIMALS = range(4, 11)  # Of a logarithm, in careful work: from four to all that a calculator shows.

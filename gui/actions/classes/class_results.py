@@ -7,13 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files.classroom import check_table_name, read_roster, save_grades, save_marks, save_upload
 from core.files.outputs import Output
 from core.report.as_html import as_html
 from core.teaching.classes.gradebook import LINE_HEADINGS, ClassLine, Gradebook, Upload, points_shown
-from core.teaching.classes.marking import HandIn, common_slips
-from core.teaching.classes.review import review
+from core.teaching.classes.marking import HandIn, common_slips, review
 from core.text.grid import Grid
 from gui.actions.classes.frame import InstructorDialog, paper
 from gui.actions.exports import SPREADSHEETS

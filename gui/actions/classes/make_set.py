@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QListWidget
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import Evaluation
 from core.files.classroom import read_problem, write_exercises
 from core.teaching.classes.assignments import USUAL_PROBLEMS, SetPlan, random_seed

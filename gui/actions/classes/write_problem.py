@@ -13,10 +13,9 @@ from core.report.as_html import as_html
 from core.report.blocks import Report
 from core.teaching.classes.assignments import on_paper, outcome
 from core.teaching.classes.authoring import varied, written
-from core.worksheet.answers import Progress
 from core.worksheet.candidates import Statement
 from core.worksheet.inputs import Exercise, Hidden, Trap, Worksheet
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from gui.actions.classes.frame import InstructorDialog, paper
 from gui.actions.files import WORKSHEETS
 from gui.shared.messages import Banner

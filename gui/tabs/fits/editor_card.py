@@ -22,9 +22,9 @@ from core.text.digits import written_number
 from core.text.phrases import clipped, short_name
 from core.worksheet.candidates import Candidate, CurveCandidate, DataCandidate, FormulaCandidate
 from core.worksheet.edits import with_formula, with_weights_of_all, with_weights_of_one
+from core.worksheet.error_model import Weights
 from core.worksheet.family import Family
 from core.worksheet.inputs import Worksheet
-from core.worksheet.weighting import Weights
 from gui.shared.choices import FamilyChoice, WeightsChoice
 from gui.shared.remedies import remedies
 from gui.state.commands import Commands

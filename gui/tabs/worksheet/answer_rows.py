@@ -5,8 +5,7 @@ import re
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
-from core.base.errors import InputError
-from core.base.findings import Code, Finding, Severity
+from core.base.findings import Code, Finding, InputError, Severity
 from core.teaching.feedback import NO_TRY, feedback
 from core.teaching.grading import Standing
 from core.teaching.numeric_answers import preview
@@ -16,7 +15,7 @@ from core.teaching.questions.ranking import OrderQuestion
 from core.text.aloud import aloud
 from core.text.calculator import UnclearLogarithm
 from core.text.styled import Text, say
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 from gui.widgets.buttons import Worded
 from gui.widgets.fields import Choice, Entry
 from gui.widgets.label import Label

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QWidget
 
 from core.base.findings import Finding
 from core.fitting.audit import audit_of
-from core.teaching.givens import DIGITS_TO_WORK_FROM
+from core.teaching.disclosure import DIGITS_TO_WORK_FROM
 from core.text.digits import show
 from core.worksheet.candidates import Candidate, CurveCandidate, FormulaCandidate, Measure, TypedCandidate
 from core.worksheet.edits import with_measure

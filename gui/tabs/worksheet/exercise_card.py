@@ -6,10 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from core.teaching.givens import givens
+from core.teaching.disclosure import givens
 from core.text.aloud import aloud
-from core.worksheet.answers import Progress
-from core.worksheet.saved import Assignment
+from core.worksheet.saved import Assignment, Progress
 from gui.state.document import Document
 from gui.widgets.buttons import button, fold_link, set_titles, tab_bar, toggle_button
 from gui.widgets.fields import Entry

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts.model import PrintedModel
 from core.printouts.reader import ANY_PROGRAM, Paste, read_printout
 from core.text.phrases import clipped, counted

@@ -13,9 +13,9 @@ from core.teaching.questions.catalogue import QUESTIONS
 from core.teaching.questions.final_answer import FINAL_ANSWER, two_bics
 from core.text.aloud import aloud
 from core.text.styled import joined, say
-from core.worksheet.answers import Question, Try
 from core.worksheet.candidates import Statement
 from core.worksheet.inputs import Worksheet
+from core.worksheet.saved import Question, Try
 from gui.state.document import Document
 from gui.tabs.worksheet.answer_rows import AnswerRow, NumberField, answer_row
 from gui.widgets.buttons import button, fold_link, reword

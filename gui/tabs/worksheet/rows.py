@@ -21,7 +21,7 @@ from core.text.digits import Number, show
 from core.text.phrases import capitalized, counted, short_name
 from core.text.styled import Text, say
 from core.worksheet.candidates import MEASURE_NAMES, TABLE, Candidate, DataCandidate, Measure, TypedCandidate
-from core.worksheet.weighting import NamedWeights, UnnamedWeights
+from core.worksheet.error_model import NamedWeights, UnnamedWeights
 from gui.state.document import Document
 from gui.widgets.buttons import button
 from gui.widgets.fields import Choice, Field

@@ -11,9 +11,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QPushButton, QWidget
 
 from core.base.findings import Code, blockers
-from core.comparison.steps import derivation
 from core.comparison.steps.comparability import MISMATCHES, worded_statements
 from core.comparison.steps.step import TITLES
+from core.comparison.steps.terms import DERIVATION_TITLE, derive
 from core.fitting.audit import audit_of
 from core.text.aloud import aloud
 from core.text.styled import Text, joined, say
@@ -71,7 +71,7 @@ class Steps(QWidget):
         for ending in self._endings:
             self._cards[_LAST].buttons.addWidget(ending)
         self._one_by_one = button_for(commands.all_steps, "Show one step at a time", "link")
-        self._fold_out = fold_link(derivation.TITLE, self.refresh)
+        self._fold_out = fold_link(DERIVATION_TITLE, self.refresh)
         self._derivation = _Derivation()
         self._final: FinalAnswer | None = None
         links = row(self._fold_out, STRETCH, self._one_by_one)
@@ -137,7 +137,7 @@ class Steps(QWidget):
         reveal(self._one_by_one, everything)
         pair = view.evaluation.pair if view.is_complete and (everything or shown == _LAST) else None
         reveal(self._fold_out, pair is not None)
-        self._derivation.show_parts(derivation.derive(pair) if pair and self._fold_out.isChecked() else ())
+        self._derivation.show_parts(derive(pair) if pair and self._fold_out.isChecked() else ())
 
     @property
     def _asks_about_errors(self) -> bool:

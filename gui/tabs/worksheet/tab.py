@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from core.base.errors import InputError
-from core.comparison.true_gain import why_not_repeatable
+from core.base.findings import InputError
+from core.comparison.what_if import why_not_repeatable
 from core.text.styled import Style, say, styled
 from core.worksheet.candidates import TypedCandidate
 from core.worksheet.edits import with_pair

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.teaching.problem import pose
-from core.worksheet.answers import Progress, Question, Try
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, Question, SavedWork, Try
 from tests.classes import as_exercise
 from tests.paths import ROOT
 from tests.sheets import line_and_curve

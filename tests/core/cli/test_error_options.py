@@ -3,9 +3,9 @@
 import pytest
 from pytest import approx
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
-from core.comparison.steps.derivation import derive
+from core.comparison.steps.terms import derive
 from core.criteria.table import tabulate
 from core.files import worksheets
 from core.files.data import read_data

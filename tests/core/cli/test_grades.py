@@ -13,8 +13,7 @@ from core.files import worksheets
 from core.files.outputs import Output
 from core.files.reports import save_grid
 from core.text.grid import Grid
-from core.worksheet.answers import Progress
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from tests.classes import answered, assignments, authored
 from tests.released import rows_of
 from tests.sheets import line_and_curve, three_models

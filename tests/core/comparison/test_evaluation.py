@@ -12,7 +12,7 @@ from core.comparison.evaluation import evaluate
 from core.comparison.what_if import WhatIf
 from core.fitting.fit import Basis, Fit
 from core.worksheet.candidates import Measure, Printed, Statement
-from core.worksheet.weighting import NamedWeights, NoWeights, UnnamedWeights
+from core.worksheet.error_model import NamedWeights, NoWeights, UnnamedWeights
 from tests.sheets import line_and_curve, three_models, typed
 
 

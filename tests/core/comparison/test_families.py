@@ -7,7 +7,7 @@ import pytest
 
 from core.base.findings import Code, blockers
 from core.comparison.evaluation import evaluate
-from core.comparison.steps.derivation import derive
+from core.comparison.steps.terms import derive
 from core.criteria.conventions import identify
 from core.criteria.table import tabulate
 from core.report.as_text import as_text
@@ -15,9 +15,9 @@ from core.report.comparison import full_report
 from core.report.conclusion import conclusion
 from core.worksheet.candidates import Measure, TypedCandidate
 from core.worksheet.edits import with_chosen_family, with_family, with_negative_binomial_versions
+from core.worksheet.error_model import Weights
 from core.worksheet.family import Family
 from core.worksheet.inputs import Folds, Scheme
-from core.worksheet.weighting import Weights
 from tests.core.fitting.glm.simulated import ANSWERS, COLUMN, HERE
 from tests.data_sheets import fitted
 

@@ -10,9 +10,9 @@ from core.criteria.table import tabulate
 from core.files import worksheets
 from core.worksheet.candidates import CurveCandidate, Statement, TypedCandidate
 from core.worksheet.edits import with_common_scale
+from core.worksheet.error_model import Weights, WeightsRule
 from core.worksheet.fingerprints import problem_fingerprint
 from core.worksheet.saved import SavedWork
-from core.worksheet.weighting import Weights, WeightsRule
 from tests.commands import DATA, json_of
 from tests.data_sheets import fitted, with_rivals
 

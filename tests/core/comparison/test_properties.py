@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.comparison.evaluation import evaluate
-from core.comparison.steps.derivation import derive
+from core.comparison.steps.terms import derive
 from core.comparison.what_if import WhatIf
 from core.criteria.table import tabulate
 from core.plots.layout import Frame

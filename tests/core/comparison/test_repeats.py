@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.comparison.repeated_studies import Repeats
 from core.comparison.samples import Simulation
-from core.comparison.true_gain import (
+from core.comparison.what_if import (
     gain_in_percent,
     gain_range,
     observed_gain,
@@ -24,9 +24,8 @@ from core.comparison.true_gain import (
     read_share,
     why_not_repeatable,
 )
-from core.plots.repeats import RepeatsPlot
-from core.plots.samples import SamplePlots
-from core.plots.svg import plots_as_svg
+from core.plots.drawing import plots_as_svg
+from core.plots.samples import RepeatsPlot, SamplePlots
 from core.worksheet.candidates import Measure
 from tests.commands import json_of, output_of
 from tests.paths import ROOT

@@ -8,7 +8,7 @@ import pytest
 
 from core.base.findings import Code, blockers
 from core.comparison.evaluation import evaluate
-from core.comparison.steps.derivation import derive
+from core.comparison.steps.terms import derive
 from core.criteria.conventions import conventions_grid
 from core.criteria.table import tabulate
 from core.formula.cells import ImaginedCells

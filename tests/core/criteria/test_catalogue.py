@@ -8,7 +8,7 @@ import pytest
 from core.comparison.evaluation import evaluate
 from core.criteria import needs
 from core.criteria.catalogue import CRITERIA, SEARCH_CRITERIA
-from core.criteria.criterion import Criterion, Score
+from core.criteria.needs import Criterion, Score
 from core.criteria.table import tabulate
 from core.criteria.words import agreement
 from core.report.as_json import comparison_json

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from core.comparison.evaluation import evaluate
 from core.criteria.table import tabulate
 from core.criteria.words import cp_beside_search
-from core.search.searching import search_worksheet
+from core.search.run import search_worksheet
 from core.worksheet.inputs import SearchSettings
 from tests.data_sheets import TWELVE, fitted
 

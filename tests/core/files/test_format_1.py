@@ -5,10 +5,10 @@ import zipfile
 
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files import worksheets
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights
 from core.worksheet.fingerprints import problem_fingerprint
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights
 from tests.released import FOLDER, rows_of
 
 EDITED = FOLDER.with_name("format-1-edited")

@@ -4,7 +4,7 @@ import pytest
 
 from core.comparison.evaluation import evaluate
 from core.files import worksheets
-from core.search.searching import search_worksheet, with_subsets
+from core.search.run import search_worksheet, with_subsets
 from core.teaching.classes.marking import Marker
 from core.worksheet.family import Family
 from core.worksheet.fingerprints import problem_fingerprint

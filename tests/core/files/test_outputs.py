@@ -5,7 +5,7 @@ from zipfile import ZipFile
 import pytest
 from python_calamine import CalamineWorkbook
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.files.classroom import mark_folder, save_marks, write_exercises
@@ -14,8 +14,7 @@ from core.files.reports import save_grid, save_report
 from core.report.comparison import comparison_report
 from core.teaching.classes.assignments import SetPlan
 from core.text.grid import Amount, Grid
-from core.worksheet.answers import Progress
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from gui.actions.printing import save_pdf
 from tests.sheets import line_and_curve, three_models
 

@@ -9,7 +9,7 @@ from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.files.data import read_data
 from core.tables.table import Layout
-from core.worksheet.weighting import NoWeights
+from core.worksheet.error_model import NoWeights
 from tests.commands import EXAMPLES, json_of, output_of
 from tests.released import COMPARISONS, FOLDER, HAND_INS, assert_marked_as_released, rows_of
 

@@ -14,15 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.base import limits
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.files import examples, worksheets
 from core.tables.table import Column, ColumnKind, Table
 from core.teaching.disclosure import disclose
-from core.worksheet.answers import Progress, Question, Try
 from core.worksheet.candidates import Printed, TypedCandidate
 from core.worksheet.inputs import Data, Worksheet
-from core.worksheet.saved import SavedSearch, SavedWork
+from core.worksheet.saved import Progress, Question, SavedSearch, SavedWork, Try
 from core.worksheet.search_result import SearchResult
 from tests.paths import ROOT
 from tests.sheets import line_and_curve, three_models

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.fitting.cross_validation import k_fold
 from core.fitting.folds import assign_folds
 from core.fitting.linear.fitter import LinearFitter

@@ -16,7 +16,7 @@ from core.fitting.from_data import fit_to_data
 from core.search.candidates import subset_design
 from core.tables.table import ColumnKind
 from core.worksheet.candidates import FormulaCandidate
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
 from tests.cancelling import cancelled_after
 
 

@@ -7,18 +7,17 @@ import pytest
 from msgspec.structs import replace
 from pytest import approx
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.fitting.read_off import OUTSIDE, ValueReader
 from core.worksheet.candidates import CurveCandidate
 from core.worksheet.edits import with_errors, with_family, with_read_off, with_weights
-from core.worksheet.error_model import ErrorKind, ErrorModel
+from core.worksheet.error_model import ErrorKind, ErrorModel, Weights
 from core.worksheet.family import Family
 from core.worksheet.inputs import Wanted
 from core.worksheet.pasted_block import pasted_values
 from core.worksheet.saved import SavedWork
-from core.worksheet.weighting import Weights
 from tests.commands import json_of, output_of
 from tests.data_sheets import BENCH, as_table, fitted
 

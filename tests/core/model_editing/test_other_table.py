@@ -6,9 +6,9 @@ from core.files import worksheets
 from core.files.data import read_data
 from core.model_editing.other_table import with_curves_suited, with_other_table
 from core.tables.table import Layout
+from core.worksheet.error_model import Weights
 from core.worksheet.saved import SavedWork
 from core.worksheet.table_edits import with_rows
-from core.worksheet.weighting import Weights
 from tests.commands import json_of
 from tests.core.fitting.curves.sheets import BY_GROUP, ENZYME, SHARED, with_curves
 from tests.data_sheets import fitted

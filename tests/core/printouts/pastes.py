@@ -1,6 +1,6 @@
 """Reading a paste in which every fit is expected to be usable."""
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts.reader import read_printout
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from core.cli.run import run
 from core.worksheet.candidates import Statement
-from core.worksheet.weighting import NamedWeights, NoWeights
+from core.worksheet.error_model import NamedWeights, NoWeights
 from tests.core.printouts.pastes import read_all
 from tests.core.printouts.test_what_pastes_show import blocked_by, confirmed, doubts, pasted, text_of
 

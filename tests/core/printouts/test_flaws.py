@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.printouts.reader import read_printout
 from tests.core.printouts.pastes import read_all
 from tests.core.printouts.test_printouts import DATA, holds, text_of

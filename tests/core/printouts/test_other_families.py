@@ -8,8 +8,7 @@ from math import log
 import pytest
 from msgspec.structs import replace
 
-from core.base.errors import InputError
-from core.base.findings import blockers
+from core.base.findings import InputError, blockers
 from core.comparison.evaluation import evaluate
 from core.comparison.significance import NoTest, significance
 from core.comparison.steps.comparability import needed_statements

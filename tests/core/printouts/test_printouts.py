@@ -10,14 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.base import limits
-from core.base.errors import InputError
-from core.files.data import as_printout
-from core.files.printout import read_printout_file
+from core.base.findings import InputError
+from core.files.data import as_printout, read_printout_file
 from core.printouts.reader import is_printout, read_printout
 from core.text.numbers import read_number
 from core.worksheet.candidates import Measure
+from core.worksheet.error_model import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights
 from core.worksheet.pasted_block import could_be_cells
-from core.worksheet.weighting import NamedWeights, NoWeights, UnknownWeights, UnnamedWeights
 from tests.core.printouts.pastes import read_all
 from tests.paths import ROOT
 

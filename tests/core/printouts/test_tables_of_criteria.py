@@ -9,8 +9,7 @@ from decimal import Decimal
 
 import pytest
 
-from core.base.errors import InputError
-from core.base.findings import blockers
+from core.base.findings import InputError, blockers
 from core.comparison.evaluation import evaluate
 from core.printouts.reader import holds_criteria, is_printout, read_printout
 from core.worksheet.candidates import Measure, Statement

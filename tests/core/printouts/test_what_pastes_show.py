@@ -4,8 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from core.base.errors import InputError
-from core.base.findings import blockers
+from core.base.findings import InputError, blockers
 from core.comparison.evaluation import evaluate
 from core.comparison.steps.comparability import needed_statements
 from core.worksheet.candidates import ORDINARY_STATEMENTS, Printed, Statement, TypedCandidate

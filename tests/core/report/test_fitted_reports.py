@@ -11,10 +11,9 @@ from core.files.data import read_data
 from core.files.reports import save_report
 from core.fitting.linear.model import LinearModel
 from core.plots.figure.choice import FigureChoice
-from core.report.as_csv import as_csv
 from core.report.as_html import as_html
 from core.report.as_latex import as_latex
-from core.report.as_text import as_text
+from core.report.as_text import as_csv, as_text
 from core.report.blocks import Figure, Heading
 from core.report.comparison import comparison_report, full_report
 from core.report.estimates import ParameterTables

@@ -13,12 +13,11 @@ from core.base.about import VERSION
 from core.comparison.evaluation import evaluate
 from core.comparison.what_if import WhatIf
 from core.files import examples
-from core.plots.svg import as_svg
+from core.plots.drawing import as_svg
 from core.plots.terms import TermsPlot
-from core.report.as_csv import as_csv, grid_as_tabbed
 from core.report.as_html import as_html
 from core.report.as_latex import as_latex
-from core.report.as_text import as_text
+from core.report.as_text import as_csv, as_text, grid_as_tabbed
 from core.report.comparison import comparison_report, full_report
 from core.report.conclusion import conclusion
 from core.report.tables import ranking_grid

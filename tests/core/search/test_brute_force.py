@@ -14,8 +14,8 @@ from core.search.engine import exhaustive
 from core.search.run import run_search
 from core.tables.table import Column, ColumnKind, Table
 from core.worksheet.candidates import FormulaCandidate
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Folds, Method, SearchSettings
-from core.worksheet.weighting import Weights
 
 
 @dataclass

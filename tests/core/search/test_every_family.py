@@ -14,8 +14,7 @@ from core.cli.run import run
 from core.files.data import read_data
 from core.fitting.cross_validation import k_fold
 from core.fitting.from_data import fit_to_data
-from core.search.run import run_search
-from core.search.searching import with_starting_search, with_subsets
+from core.search.run import run_search, with_starting_search, with_subsets
 from core.tables.table import Layout
 from core.worksheet.candidates import FormulaCandidate
 from core.worksheet.family import Family

@@ -19,7 +19,7 @@ from core.report.as_json import comparison_json, search_json
 from core.report.as_text import as_text
 from core.report.search import search_report, subsets_grid
 from core.report.tables import coefficients_grid
-from core.search.searching import search_worksheet
+from core.search.run import search_worksheet
 from core.tables.table import Layout
 from core.worksheet.candidates import FormulaCandidate
 from core.worksheet.inputs import Method, SearchSettings, Worksheet

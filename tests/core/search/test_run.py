@@ -9,12 +9,12 @@ import pytest
 
 from core.base.findings import blockers
 from core.base.progress import watched_by
-from core.files.tables.reader import read_table
+from core.files.data import read_table
 from core.search.run import candidate_terms, run_search
 from core.tables.table import Column, ColumnKind, Table
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Folds, Method, Scheme, SearchSettings
 from core.worksheet.search_result import Picks, SearchResult
-from core.worksheet.weighting import Weights
 from tests.cancelling import cancelled_after
 from tests.paths import ROOT
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.search.searching import search_family
+from core.search.run import search_family
 from core.worksheet.family import Family
 from tests.data_sheets import fitted
 

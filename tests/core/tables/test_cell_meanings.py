@@ -6,8 +6,8 @@ from datetime import time, timedelta
 import pytest
 import xlsxwriter
 
+from core.files.data import read_pasted_table, read_table
 from core.files.tables.decimal_mark import AmbiguousDecimal
-from core.files.tables.reader import read_pasted_table, read_table
 from core.tables.corrections import cell_text
 from core.tables.table import ColumnKind, Layout
 from tests.paths import ROOT

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.base.errors import InputError
-from core.files.tables.reader import read_pasted_table
+from core.base.findings import InputError
+from core.files.data import read_pasted_table
 from core.tables.corrections import after_reload, cell_text, corrected
 from core.tables.table import ColumnKind, Corrections, Stack
 

@@ -5,7 +5,7 @@ import statistics
 
 import pytest
 
-from core.files.tables.reader import read_pasted_table
+from core.files.data import read_pasted_table
 from core.tables.corrections import corrected
 from core.tables.table import ColumnKind, Corrections, Stack
 

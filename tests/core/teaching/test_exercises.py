@@ -6,13 +6,13 @@ from math import log, log10
 
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.teaching.grading import grade
 from core.teaching.problem import pose
 from core.teaching.questions.catalogue import QUESTIONS
 from core.teaching.slips import CountSlip, FitTermSlip, PenaltySlip
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 from tests.classes import as_exercise, assignments
 from tests.sheets import line_and_curve
 

@@ -6,9 +6,9 @@ from core.comparison.evaluation import evaluate
 from core.teaching.grading import grade
 from core.teaching.problem import pose
 from core.teaching.slips import CountSlip
-from core.worksheet.answers import Question
 from core.worksheet.edits import with_family
 from core.worksheet.family import Family
+from core.worksheet.saved import Question
 from tests.core.fitting.glm.simulated import HERE
 from tests.data_sheets import fitted
 

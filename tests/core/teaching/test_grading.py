@@ -11,9 +11,9 @@ from core.teaching.problem import pose
 from core.teaching.questions.catalogue import QUESTIONS
 from core.teaching.questions.final_answer import two_bics
 from core.teaching.slips import ComparabilitySlip, CountSlip, FitTermSlip, PenaltySlip
-from core.worksheet.answers import Question, Try
 from core.worksheet.candidates import Measure
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Question, Try
 from tests.sheets import line_and_curve, three_models, typed
 
 

@@ -10,11 +10,11 @@ from core.teaching.problem import pose
 from core.teaching.questions.catalogue import QUESTIONS, questions_of
 from core.teaching.questions.terms import fit_term_givens
 from core.teaching.slips import ComparabilitySlip, CountSlip, FitTermSlip
-from core.worksheet.answers import Question, Try
 from core.worksheet.candidates import FormulaCandidate, Measure
 from core.worksheet.error_model import ErrorKind, ErrorModel
 from core.worksheet.family import Family
 from core.worksheet.inputs import Worksheet
+from core.worksheet.saved import Question, Try
 from tests.core.fitting.curves.sheets import BY_GROUP, ENZYME, SHARED, with_curves
 from tests.sheets import typed
 

@@ -17,8 +17,8 @@ from core.teaching.grading import grade, replay
 from core.teaching.problem import pose
 from core.teaching.questions.catalogue import QUESTIONS
 from core.teaching.slips import ComparabilitySlip, CriterionSlip, FitTermSlip, PenaltySlip
-from core.worksheet.answers import Question, Try
 from core.worksheet.inputs import Worksheet
+from core.worksheet.saved import Question, Try
 from tests.by_hand import right_answers, seen_in
 from tests.core.teaching.test_exercises import alone_and_in_pairs
 

@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from core.base.errors import InputError
-from core.base.findings import Code
+from core.base.findings import Code, InputError
 from core.comparison.evaluation import evaluate
 from core.teaching.classes.authoring import written
 from core.teaching.exercises import ASSIGNED_KINDS, ExerciseKind, make_exercise

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.text.calculator import UnclearLogarithm, calculate
 from core.text.numbers import AmbiguousNumber, NumberError, UnfinishedNumber, read_count, read_number
 

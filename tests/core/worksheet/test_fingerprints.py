@@ -15,11 +15,7 @@ from core.worksheet.candidates import (
     Statement,
     TypedCandidate,
 )
-from core.worksheet.family import Family
-from core.worksheet.fingerprints import problem_fingerprint, search_inputs
-from core.worksheet.inputs import Data, Folds, Method, Scheme, SearchSettings, Worksheet
-from core.worksheet.reported import Fitted
-from core.worksheet.weighting import (
+from core.worksheet.error_model import (
     NamedWeights,
     NoWeights,
     UnknownWeights,
@@ -27,6 +23,10 @@ from core.worksheet.weighting import (
     Weights,
     WeightsRule,
 )
+from core.worksheet.family import Family
+from core.worksheet.fingerprints import problem_fingerprint, search_inputs
+from core.worksheet.inputs import Data, Folds, Method, Scheme, SearchSettings, Worksheet
+from core.worksheet.reported import Fitted
 
 PRINTED = Printed("R", bounds=(1e-7, 90.5), weighting=NamedWeights("вес"))
 TYPED = TypedCandidate(1, "Line", "größe", "20", "2", Measure.RSS, "90", printed=PRINTED)

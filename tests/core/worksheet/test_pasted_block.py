@@ -1,6 +1,6 @@
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.worksheet.candidates import FormulaCandidate, Measure
 from core.worksheet.inputs import Worksheet, blank_worksheet
 from core.worksheet.pasted_block import could_be_cells, with_block

@@ -1,6 +1,6 @@
 """Leaving out the observations that a finding names."""
 
-from core.files.tables.reader import read_pasted_table
+from core.files.data import read_pasted_table
 from core.tables.corrections import corrected
 from core.worksheet.inputs import Data, Worksheet
 from core.worksheet.table_edits import with_stack, without_observations

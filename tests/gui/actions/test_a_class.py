@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QProgressBar
 from core.files import classroom, worksheets
 from core.teaching.exercises import ExerciseKind, make_exercise
 from core.teaching.questions.conclusion import CONCLUSION
-from core.worksheet.answers import Progress
 from core.worksheet.inputs import Hidden, Trap
+from core.worksheet.saved import Progress
 from gui.widgets.buttons import Worded
 from tests.classes import answered, assignments, authored
 from tests.data_sheets import CALIBRATION, fitted

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from core.files import examples
 from core.files.data import read_data
-from core.search.searching import search_worksheet
+from core.search.run import search_worksheet
 from core.tables.table import Layout
 from core.worksheet.inputs import Method, SearchSettings, Worksheet
 from gui.tabs import search_tab

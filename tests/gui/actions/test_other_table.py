@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from core.tables.table import Corrections
 from core.worksheet.candidates import FormulaCandidate
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Folds, Scheme, SearchSettings
-from core.worksheet.weighting import Weights
 
 FIRST = "x,y,z,site\n1,2,5,a\n2,4.1,3,a\n3,5.8,4,b\n4,8.3,9,b\n5,9.9,1,c\n6,12.4,2,c\n"
 MODELS = (FormulaCandidate(1, "Line", "y ~ x"), FormulaCandidate(2, "Plane", "y ~ x + z"))

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QPageRanges
 from PySide6.QtPrintSupport import QPrinter
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.report.blocks import Heading, Paragraph, Report
 from core.report.comparison import full_report

@@ -9,11 +9,10 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QInputDialog
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.files import worksheets
 from core.teaching.exercises import ExerciseKind, make_exercise
-from core.worksheet.answers import Progress
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from tests.classes import assignments
 from tests.paths import ROOT
 from tests.sheets import line_and_curve, three_models

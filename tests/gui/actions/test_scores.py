@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QPushButton
 from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.teaching.problem import pose
-from core.worksheet.answers import Question, Try
 from core.worksheet.inputs import Hidden, Trap
+from core.worksheet.saved import Question, Try
 from tests.classes import answered, assignments, authored
 from tests.data_sheets import CALIBRATION, fitted
 from tests.released import rows_of

@@ -4,11 +4,10 @@ from random import Random
 
 from core.files import examples
 from core.printouts.reader import read_printout
-from core.worksheet.answers import Progress
 from core.worksheet.candidates import CurveCandidate
 from core.worksheet.error_model import ErrorKind, ErrorModel
 from core.worksheet.inputs import Worksheet
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, SavedWork
 from tests.classes import assignments, authored
 from tests.commands import DATA
 from tests.data_sheets import CALIBRATION, REPLICATES, fitted

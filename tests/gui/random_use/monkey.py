@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 from core.base.progress import check_cancel
 from core.comparison.evaluation import evaluate, ranked
 from core.teaching.questions.catalogue import QUESTIONS
-from core.worksheet.answers import Try
+from core.worksheet.saved import Try
 from gui.tabs import stack
 from gui.tabs.fits.figure_card import FigureView
 from gui.tabs.worksheet.questions import record_tries

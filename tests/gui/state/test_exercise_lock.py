@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from core.files import examples
 from core.worksheet import edits, table_edits
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Exercise, Statement, Worksheet
-from core.worksheet.weighting import Weights
 from tests.sheets import line_and_curve
 
 EXERCISE = Exercise("E")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from core.teaching.practice import ANY_KIND, TOPICS
 from core.teaching.questions.catalogue import QUESTIONS
 from core.teaching.questions.kinds import ChoiceQuestion, NumberQuestion
-from core.worksheet.answers import Question
+from core.worksheet.saved import Question
 from gui.tabs import practice_tab
 from tests.by_hand import right_answers, seen_in
 

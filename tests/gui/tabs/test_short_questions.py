@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from PySide6.QtWidgets import QRadioButton, QWidget
 
-from core.worksheet.answers import Progress
+from core.worksheet.saved import Progress
 from tests.names import name_of
 from tests.sheets import line_and_curve
 

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 from core.files.data import read_data
 from core.plots.plot import Ink
 from core.tables.table import Layout
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import SearchSettings, Worksheet
-from core.worksheet.weighting import Weights
 from tests import drawings
 from tests.commands import EXAMPLES
 from tests.data_sheets import TWELVE, fitted

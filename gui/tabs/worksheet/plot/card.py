@@ -10,8 +10,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from core.comparison.true_gain import SliderRange, ratio_range, why_not_repeatable
-from core.comparison.what_if import WhatIf, ratio_in_digits, read_ratio
+from core.comparison.what_if import (
+    SliderRange,
+    WhatIf,
+    ratio_in_digits,
+    ratio_range,
+    read_ratio,
+    why_not_repeatable,
+)
 from core.plots.axes import SizeAxis
 from core.plots.plot import Plot
 from core.plots.terms import Shown, TermsPlot, waiting_plot

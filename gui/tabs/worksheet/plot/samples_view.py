@@ -11,11 +11,10 @@ from core.comparison import repeated_studies
 from core.comparison.difference import BicDifference
 from core.comparison.repeated_studies import Repeats
 from core.comparison.samples import MOST_SAMPLES, SAMPLES_AT_ONCE, Simulation
-from core.comparison.true_gain import gain_in_percent, gain_range, observed_gain, read_percent
+from core.comparison.what_if import gain_in_percent, gain_range, observed_gain, read_percent
 from core.plots.axes import SizeAxis
 from core.plots.plot import Plot
-from core.plots.repeats import RepeatsPlot
-from core.plots.samples import SamplePlots
+from core.plots.samples import RepeatsPlot, SamplePlots
 from core.text.styled import joined
 from gui.state.document import Document
 from gui.tabs.worksheet.plot.what_if import SizeView

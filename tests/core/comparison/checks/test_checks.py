@@ -10,8 +10,7 @@ from core.comparison.evaluation import checked, evaluate, ranked
 from core.files import examples
 from core.worksheet.candidates import TypedCandidate
 from core.worksheet.edits import with_dismissed, with_errors, with_weights
-from core.worksheet.error_model import ErrorKind, ErrorModel
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import ErrorKind, ErrorModel, Weights
 from tests.commands import DATA, EXAMPLES
 from tests.data_sheets import as_table, fitted, from_options
 from tests.sheets import CONFIRMED, typed

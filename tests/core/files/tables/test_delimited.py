@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.base.progress import Cancelled
+from core.files.data import read_pasted_table, read_table
 from core.files.tables import delimited
 from core.files.tables.decimal_mark import AmbiguousDecimal
-from core.files.tables.reader import read_pasted_table, read_table
 from core.tables.corrections import cell_text
 from core.tables.table import ColumnKind, Layout
 from tests.cancelling import cancelled_past
@@ -158,7 +158,7 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_small_file_does_not_load_pandas():
     program = (
         "import sys, pathlib, core.tables.corrections, core.files.tables.storage;"
-        "import core.files.tables.reader as t;"
+        "import core.files.data as t;"
         "t.read_table(pathlib.Path('resources/examples/penguins.csv')); sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0

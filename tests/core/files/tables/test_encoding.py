@@ -4,10 +4,10 @@ import locale
 
 import pytest
 
-from core.base.errors import InputError
+from core.base.findings import InputError
+from core.files import data
+from core.files.data import read_table
 from core.files.disk import decode
-from core.files.tables import reader
-from core.files.tables.reader import read_table
 from core.tables.table import Layout
 
 
@@ -51,7 +51,7 @@ def test_bytes_that_do_not_fit_are_refused(read, asked):
 @pytest.mark.parametrize("written_in", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize("shift", range(8))
 def test_the_first_accent_may_come_late_and_anywhere(read, monkeypatch, written_in, shift):
-    monkeypatch.setattr(reader, "_SAMPLE_BYTES", 64)
+    monkeypatch.setattr(data, "_SAMPLE_BYTES", 64)
     text = "g,y\n" + "plain,1\n" * 23 + "a" * shift + "Besançon €,2\n" + "plain,3\n" * 20
     assert "a" * shift + "Besançon €" in read(text, written_in).columns[0].texts
 

@@ -3,9 +3,9 @@
 import pytest
 import xlsxwriter
 
-from core.base.errors import InputError
+from core.base.findings import InputError
+from core.files.data import read_pasted_table, read_table
 from core.files.tables import delimited
-from core.files.tables.reader import read_pasted_table, read_table
 from core.tables.corrections import cell_text
 from core.tables.table import Layout
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from core.base.errors import InputError
-from core.files.tables.reader import read_table
+from core.base.findings import InputError
+from core.files.data import read_table
 from core.tables.corrections import cell_text
 from core.tables.table import ColumnKind, Layout
 from tests.paths import ROOT
@@ -94,7 +94,7 @@ def test_input_past_a_limit_is_refused_in_little_memory(tmp_path, make, says):
     make(path := tmp_path / "large")
     program = (
         "import os; os.environ['OPENBLAS_NUM_THREADS'] = '1'\n"
-        "import pathlib, resource, sys, core.files.tables.reader as tables\n"
+        "import pathlib, resource, sys, core.files.data as tables\n"
         "if sys.platform == 'linux': resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))\n"
         "try: tables.read_table(pathlib.Path(sys.argv[1]))\n"
         "except tables.InputError as error: print(error)"

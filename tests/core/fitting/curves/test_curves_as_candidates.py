@@ -9,8 +9,8 @@ from core.base.findings import Code
 from core.comparison.evaluation import evaluate
 from core.fitting.cross_validation import k_fold
 from core.formula.cells import Cells
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Folds, Scheme
-from core.worksheet.weighting import Weights
 from tests.commands import json_of, output_of
 from tests.core.fitting.curves.sheets import BY_GROUP, ENZYME, SHARED, with_curves, xy_table
 

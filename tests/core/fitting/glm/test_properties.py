@@ -6,8 +6,8 @@ from scipy import stats
 from core.base.progress import Cancelled
 from core.fitting.glm import columns
 from core.fitting.glm import fit as fitting
-from core.fitting.glm.diagnostics import quantile_residuals
 from core.fitting.glm.distributions import Binomial, NegativeBinomial, Outcomes, Poisson
+from core.fitting.glm.model import quantile_residuals
 from tests.cancelling import cancelled_after
 from tests.core.fitting.glm.simulated import fit_matrix, matrix_columns
 

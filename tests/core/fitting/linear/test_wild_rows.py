@@ -6,8 +6,8 @@ from pytest import approx
 from core.comparison.evaluation import evaluate
 from core.fitting.linear.fitter import suspects
 from core.worksheet.candidates import FormulaCandidate
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Data, Worksheet
-from core.worksheet.weighting import Weights
 
 X = list(range(1, 13))
 Y = [4.29, 4.42, 6.25, -888, 6.61, 7.29, 8.79, 10.07, 11.53, 11.73, 12.69, 13.17]

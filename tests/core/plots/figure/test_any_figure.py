@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from core.comparison.evaluation import evaluate
+from core.plots.drawing import as_svg
 from core.plots.figure.choice import FigureChoice
 from core.plots.figure.compose import fit_figure
-from core.plots.svg import as_svg
 from core.worksheet.table_edits import without_observations
 from tests.data_sheets import fitted
 

@@ -7,10 +7,10 @@ import pytest
 from pytest import approx
 
 from core.comparison.evaluation import evaluate
+from core.plots.drawing import as_svg
 from core.plots.figure.choice import FigureChoice
 from core.plots.figure.compose import fit_figure
 from core.plots.plot import Ink
-from core.plots.svg import as_svg
 from core.report.as_latex import as_latex
 from core.report.blocks import Figure, Report
 from core.worksheet.table_edits import with_observation, with_stack, without_observations

@@ -4,10 +4,10 @@ import numpy as np
 from pytest import approx
 
 from core.comparison.evaluation import evaluate
+from core.plots.drawing import as_svg
 from core.plots.figure.choice import FigureChoice
 from core.plots.figure.compose import fit_figure
 from core.plots.plot import Ink
-from core.plots.svg import as_svg
 from core.worksheet.edits import with_errors
 from core.worksheet.error_model import ErrorKind, ErrorModel
 from tests.commands import DATA, EXAMPLES

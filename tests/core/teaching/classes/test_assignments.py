@@ -5,7 +5,7 @@ from math import log
 import pytest
 from msgspec.structs import replace
 
-from core.base.errors import InputError
+from core.base.findings import InputError
 from core.comparison.evaluation import evaluate
 from core.files import examples, worksheets
 from core.report.as_html import as_html
@@ -13,9 +13,9 @@ from core.teaching.classes.assignments import SetPlan, answer_key, handouts, pri
 from core.teaching.classes.marking import Marker
 from core.teaching.disclosure import disclose
 from core.teaching.grading import standing_in
-from core.worksheet.answers import Progress
 from core.worksheet.candidates import Measure
 from core.worksheet.inputs import Hidden, Trap
+from core.worksheet.saved import Progress
 from tests.classes import answered, assignments, authored
 from tests.data_sheets import CALIBRATION, fitted
 from tests.sheets import line_and_curve, three_models, typed

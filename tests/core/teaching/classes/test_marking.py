@@ -7,9 +7,8 @@ from core.comparison.evaluation import evaluate
 from core.files import worksheets
 from core.teaching.classes.marking import Marker, marks_grid
 from core.teaching.grading import standing_in
-from core.worksheet.answers import Progress, Question, Try
 from core.worksheet.inputs import Exercise
-from core.worksheet.saved import SavedWork
+from core.worksheet.saved import Progress, Question, SavedWork, Try
 from tests.classes import as_exercise
 from tests.released import FOLDER, rows_of
 from tests.sheets import three_models

@@ -5,9 +5,9 @@ from threading import Event
 import numpy as np
 
 from core.comparison import evaluation
-from core.worksheet.answers import Progress
 from core.worksheet.edits import with_weights
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
+from core.worksheet.saved import Progress
 from tests.commands import DATA
 from tests.data_sheets import fitted
 

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from core.files import examples, worksheets
-from core.worksheet.answers import Progress
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Progress
 from tests.data_sheets import REPLICATES
 from tests.sheets import line_and_curve
 

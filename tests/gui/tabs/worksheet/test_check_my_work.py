@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication
 from core.files import examples, worksheets
 from core.teaching.classes.marking import Marker
 from core.teaching.questions.conclusion import CONCLUSION
-from core.worksheet.answers import Progress, Question
 from core.worksheet.candidates import Measure, Statement
+from core.worksheet.error_model import Weights
 from core.worksheet.inputs import Exercise
-from core.worksheet.weighting import Weights
+from core.worksheet.saved import Progress, Question
 from tests.classes import assignments, authored
 from tests.commands import DATA
 from tests.data_sheets import fitted

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 
 from core.files import examples
-from core.worksheet.answers import Progress
 from core.worksheet.candidates import Measure
 from core.worksheet.inputs import Exercise
+from core.worksheet.saved import Progress
 from gui.widgets.fields import Field
 from tests.data_sheets import fitted
 from tests.sheets import three_models, typed

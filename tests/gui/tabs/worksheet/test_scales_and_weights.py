@@ -1,7 +1,7 @@
 """The standards are simulated, and the leads come from R's BIC."""
 
 from core.worksheet.edits import with_common_scale
-from core.worksheet.weighting import Weights
+from core.worksheet.error_model import Weights
 from tests.commands import DATA
 from tests.data_sheets import fitted
 
