@@ -33,7 +33,8 @@ _ROWS: dict[type[Candidate], type[CandidateRow]] = {
 }
 _MOST_DIGITS = 15  # That a field for a figure widens to.
 _HEADING_DIGITS = 14  # The width that the heading of the fits needs, to name their measure in full.
-_NARROW_LINES = 28  # A column is narrow below this many heights of a line of text.
+_ROOMY_DIGITS = 62  # The width in digits below which the card is narrow.
+_OPTIONAL_DIGITS = 14  # What each optional column adds to that.
 _MOST_LETTERS = 30  # That a name or a response gets room for.
 _LEAST_DIGITS = 5, 7  # Of n and of the fit.
 # In a list this short, problems are told beneath the list, where they push no field away.
@@ -167,7 +168,10 @@ class CandidatesCard(Card):
     @property
     def _is_narrow(self) -> bool:
         area = scroll_area_of(self)
-        return bool(area and area.isVisible() and area.width() < _NARROW_LINES * self.fontMetrics().height())
+        needed = self.fontMetrics().horizontalAdvance(
+            "0" * (_ROOMY_DIGITS + _OPTIONAL_DIGITS * len(self._optional))
+        )
+        return bool(area and area.isVisible() and area.width() < needed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         QTimer.singleShot(0, self, self._follow_width)
