@@ -68,6 +68,8 @@ class Estimate(NamedTuple):
         if self.ends is None:
             return NumberText("—")
         low, high = self.shown_ends
+        if not any(map(isfinite, self.ends)) and any(map(isnan, self.ends)):
+            return NumberText("not found")
         if isinf(self.ends[0]):
             return NumberText("no limits" if isinf(self.ends[1]) else f"below {high}")
         return NumberText(f"above {low}" if isinf(self.ends[1]) else f"{low} to {high}")

@@ -166,9 +166,9 @@ def _search_levels_together(rows: CurveRows, values: Floats, names: list[str]) -
     chosen = np.argsort(scores.reshape(len(each), -1), axis=1)[:, _PLACES_REFINED]
     starts = np.concatenate([values[indices][:, None], fresh[chosen]], axis=1)
     trials = each.repeat(starts.shape[1])
-    found = minimize(levels.of_trials(trials), starts.reshape(len(trials), -1), ROUGH, problems=len(each))
+    found = minimize(levels.of_trials(trials), starts.reshape(len(trials), -1), ROUGH, problems=trials)
     scores, ends = found.scores.reshape(len(each), -1), found.values.reshape(starts.shape)
-    best = minimize(levels, ends[each, scores.argmin(axis=1)], REFIT, problems=len(each))
+    best = minimize(levels, ends[each, scores.argmin(axis=1)], REFIT, problems=each)
     values[indices] = best.values
 
     count = levels.linear_count

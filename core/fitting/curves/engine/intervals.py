@@ -3,19 +3,22 @@
 The profile of a coefficient is the lowest RSS with it held at each value. The interval holds the values at
 which τ = √(profile − RSS) / s stays under Student's t. For a linear model τ is a straight line, and that is
 the usual t interval. Most ends come from `quick_intervals`. Any other is found by stepping outward
-until τ passes t, and then by Brent's method.
+until τ passes t, and then by narrowing the last step.
 
 The refits follow one branch of local minima. So at each crossing, the search is run afresh for a lower one.
 If τ levels off below t, the end is open. If overflow or rounding stops the profile first, it is not found.
 """
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
-from core.fitting.curves.engine.groups import are_independent, groupings, one_level
+from core.fitting.curves.engine.groups import are_independent, groupings, one_level, stacked_levels
 from core.fitting.curves.engine.identifiability import Determination
 from core.fitting.curves.engine.least_squares import (
     LARGEST,
@@ -27,10 +30,11 @@ from core.fitting.curves.engine.least_squares import (
     score,
 )
 from core.fitting.curves.engine.quick_intervals import quick_ends
+from core.fitting.curves.engine.rows import CurveRows
 from core.fitting.curves.engine.search import rough_search, search
 from core.fitting.curves.engine.solver import CurveEstimate, CurveSolution
 from core.fitting.curves.engine.symmetry import has_symmetries, phase_turns
-from core.formula.cells import Floats
+from core.formula.cells import Floats, Mask
 
 _MOST_REFITS = 70  # For one end. A smooth profile needs about 6, and one that levels off about 15.
 _SAFE_STEP = 0.5  # A refit can be trusted to follow its branch this far.
@@ -38,6 +42,7 @@ _FIRST_KNOT_STEP = 0.02  # The profile of a knot has a corner at every row.
 # After this many changes of branch, the profile is taken to be creeping along the edge of overflow.
 _MOST_BRANCHES = 3
 _MOST_NARROWINGS = 24  # Of a crossing. A smooth profile needs about 4, and more only place a jump in it.
+_AT_THE_END = 1e-5  # In τ / t.
 _JUMP = 0.01  # In τ / t, just outside a crossing.
 _PROFILE = StoppingRule(steps=40, least_gain=1e-9, least_catching_up=1e-2)
 _MOST_ROWS_TO_SEARCH = 500
@@ -49,56 +54,104 @@ _LONGEST_PHASE_STEP = 0.1  # In turns. A longer step could land in the minimum o
 # Two fits are equal if their RSS differs by under this share of the rise that the interval allows.
 _EQUAL = 1e-6
 _APART = 0.002  # In standard errors. Equal fits of one minimum are far closer.
+_RUNAWAY_DIRECTIONS = {Determination.RUNS_DOWN: -1, Determination.RUNS_UP: 1}
+
+T = TypeVar("T")
+# A calculation that pauses for each refit: it yields the starts, and is sent the minima that they lead to.
+_Refitting = Generator[Floats, Trials, T]
 
 
-def profile_intervals(solution: CurveSolution) -> Iterator[tuple[float | None, float | None]]:
-    """For each estimate in turn. An end is None if it is never reached, and NaN if it could not be found."""
+def profile_intervals(solution: CurveSolution) -> list[tuple[float | None, float | None]]:
+    """For each estimate. An end is None if it is never reached, and NaN if it could not be found."""
     quick = quick_ends(solution) if solution.residual_df > 0 else np.full((len(solution.values), 2), np.nan)
-    for estimate in solution.estimates:
-        (low, high), found = quick[estimate.index].tolist(), estimate.determination
-        if math.isnan(low):
-            low = None if found is Determination.RUNS_DOWN else _end(solution, estimate, -1)
-        if math.isnan(high):
-            high = None if found is Determination.RUNS_UP else _end(solution, estimate, 1)
-        yield low, high
+    ends: dict[tuple[CurveEstimate, int], float | None] = {}
+    for each in solution.estimates:
+        for direction, end in zip((-1, 1), quick[each.index].tolist(), strict=True):
+            runs_there = direction == _RUNAWAY_DIRECTIONS.get(each.determination)
+            ends[each, direction] = None if runs_there else end
+    left = [key for key, end in ends.items() if end is not None and math.isnan(end)]
+    ends.update(zip(left, _followed_ends(solution, left), strict=True))
+    return [(ends[each, -1], ends[each, 1]) for each in solution.estimates]
 
 
 def bound_to_quote(solution: CurveSolution, estimate: CurveEstimate) -> float | None:
     """For a runaway, the end of its interval that exists, as in "Km is above 2,400". Otherwise None."""
-    direction = {Determination.RUNS_UP: -1, Determination.RUNS_DOWN: 1}.get(estimate.determination)
-    end = None if direction is None else _end(solution, estimate, direction)
+    direction = _RUNAWAY_DIRECTIONS.get(estimate.determination)
+    end = None if direction is None else _followed_ends(solution, [(estimate, -direction)])[0]
     return None if end is None or math.isnan(end) else end
 
 
 @np.errstate(all="ignore")
-def _end(solution: CurveSolution, estimate: CurveEstimate, direction: int) -> float | None:
-    if solution.residual_df <= 0 or estimate.determination is Determination.ALIASED:
+def _followed_ends(solution: CurveSolution, wanted: list[tuple[CurveEstimate, int]]) -> list[float | None]:
+    """The end of each estimate in its direction. If the levels share nothing, only its own is refitted."""
+    rows = solution.rows
+    splits = are_independent(rows) and not rows.has_joined_errors
+    stacked = stacked_levels(rows, solution.values, rows.form.names) if splits and len(wanted) > 1 else None
+    part_for = cache(partial(_part, solution))
+    teams: dict[CurveRows, dict[int, _Follower]] = defaultdict(dict)
+    for number, (estimate, direction) in enumerate(wanted):
+        part, own = part_for(estimate.level if splits else None)
+        estimate = replace(estimate, index=own.index(estimate.index))
+        held = np.arange(len(own)) == estimate.index
+        follower = _Follower(_end(solution, part, estimate, direction), held, estimate.level or 0)
+        teams[stacked[0] if stacked else part.rows][number] = follower
+    ends = dict(found for team in teams.items() for found in _follow_together(*team))
+    return [ends[number] for number in range(len(wanted))]
+
+
+def _part(solution: CurveSolution, level: int | None) -> tuple[CurveSolution, list[int]]:
+    """The solution for one level or for all, and its indices in the whole one. σ stays that of all."""
+    if level is None:
+        return solution, list(range(len(solution.values)))
+    small, own = one_level(solution.rows, solution.values, solution.rows.form.names, level)
+    minima = score(small, solution.minima.values[:, own])
+    noises, rss = tuple(solution.noises[index] for index in own), precise_rss(small, minima.values[0])
+    return replace(solution, rows=small, minima=minima, rss=rss, noises=noises), own
+
+
+class _Follower(NamedTuple):
+    steps: _Refitting[float | None]
+    held: Mask
+    level: int  # Its problem, where the rows are stacked.
+
+
+def _follow_together(rows: CurveRows, followers: dict[int, _Follower]) -> Iterator[tuple[int, float | None]]:
+    """Each follower's number and end. A batch of their refits costs little more than one."""
+    answers: dict[int, Any] = dict.fromkeys(followers)
+    while answers:
+        asked = {}
+        for number, answer in answers.items():
+            try:
+                asked[number] = followers[number].steps.send(answer)
+            except StopIteration as finished:
+                yield number, finished.value
+        if not asked:
+            return
+        problems = np.repeat(np.arange(len(asked)), [len(starts) for starts in asked.values()])
+        _, held, levels = zip(*(followers[number] for number in asked), strict=True)
+        own_rows, starts = rows.of_trials(np.array(levels)[problems]), np.concatenate(list(asked.values()))
+        found = minimize(own_rows, starts, _PROFILE, np.array(held)[problems], problems)
+        answers = {
+            number: Trials(found.values[problems == place], found.scores[problems == place])
+            for place, number in enumerate(asked)
+        }
+
+
+def _end(
+    whole: CurveSolution, part: CurveSolution, estimate: CurveEstimate, direction: int
+) -> _Refitting[float | None]:
+    if whole.residual_df <= 0 or estimate.determination is Determination.ALIASED:
         return None
-    if (
-        solution.noises[estimate.index].sigma * math.sqrt(solution.residual_df)
-        <= 1e-10 * solution.rows.y_length
-    ):
+    if part.noises[estimate.index].sigma * math.sqrt(whole.residual_df) <= 1e-10 * whole.rows.y_length:
         return estimate.value
-    end = _Profile(*_own_problem(solution, estimate)).end(direction)
+    end = yield from _Profile(part, estimate).end(direction)
     if estimate.step is None or end is None or math.isnan(end):
         return end
     # A step fits equally well anywhere between two rows, so its range ends at a row.
     places = estimate.step.places
-    if solution.rows.is_jump[estimate.index]:
+    if part.rows.is_jump[estimate.index]:
         end = float(places[np.abs(places - end).argmin()])
     return max(end, estimate.step.high) if direction > 0 else min(end, estimate.step.low)
-
-
-def _own_problem(solution: CurveSolution, estimate: CurveEstimate) -> tuple[CurveSolution, CurveEstimate]:
-    """If the levels share nothing, only the estimate's own level has to be refitted. σ stays that of all."""
-    rows = solution.rows
-    if estimate.level is None or not are_independent(rows) or rows.has_joined_errors:
-        return solution, estimate
-    small, own = one_level(rows, solution.values, rows.form.names, estimate.level)
-    minima = score(small, solution.minima.values[:, own])
-    noises, rss = tuple(solution.noises[index] for index in own), precise_rss(small, minima.values[0])
-    part = replace(solution, rows=small, minima=minima, rss=rss, noises=noises)
-    return part, replace(estimate, index=own.index(estimate.index))
 
 
 class _Profile:
@@ -142,9 +195,9 @@ class _Profile:
         value = self._center + self._unit * np.sinh(place)
         return float(np.clip(value, self._rows.lower[self._index], self._rows.upper[self._index]))
 
-    def _refit(self, place: float, starts: Floats) -> Trials:
+    def _refit(self, place: float, starts: Floats) -> _Refitting[Trials]:
         starts = np.where(self._held, self._value(place), starts[: self._most_starts])
-        found = minimize(self._rows, starts, _PROFILE, self._held).best_first()
+        found = (yield starts).best_first()
         self._refits += 1
         if self._excess(found) < 0:
             self._inside[place] = found
@@ -154,7 +207,7 @@ class _Profile:
         """τ / t − 1: negative inside the interval, and nearly linear in the held value."""
         return math.sqrt(min(max(trials.scores[0] - self._least, 0) / self._allowed_rise, 1e6)) - 1
 
-    def end(self, direction: int) -> float | None:
+    def end(self, direction: int) -> _Refitting[float | None]:
         """Steps outward from the fit, each refit starting from the last, until the RSS is too high."""
         bound = self._bound(direction)
         inside = before = self._solution.minima
@@ -179,13 +232,15 @@ class _Profile:
                 last = nearer(far, self._place(bound))
             step = min(step, abs(last - place))
             ahead = last if step == abs(last - place) else place + direction * step
-            there = self._refit(ahead, self._starts_along(before.values[0], inside.values[0], ahead))
+            there = yield from self._refit(
+                ahead, self._starts_along(before.values[0], inside.values[0], ahead)
+            )
             if self._excess(there) > 0 and step > _SAFE_STEP:
                 step /= 4  # The refit may have lost the branch in so long a step.
                 continue
             if self._excess(there) > 0:
-                ahead, there = self._crossing(place, ahead, inside, there)
-                onward = self._other_branch(ahead, there, direction)
+                ahead, there = yield from self._crossing(place, ahead, inside, there)
+                onward = yield from self._other_branch(ahead, there, direction)
                 if onward is None:
                     return self._reported(ahead, there, direction)
                 branches += 1
@@ -224,49 +279,58 @@ class _Profile:
         places = (1 - share) * scales.place(first[count:]) + share * scales.place(second[count:])
         return np.concatenate([second[:count], scales.value(places)])
 
-    def _crossing(self, place: float, ahead: float, inside: Trials, outside: Trials) -> tuple[float, Trials]:
-        """The place between two fits at which the profile leaves the interval, and the fit there."""
-        from scipy.optimize import brentq
+    def _crossing(
+        self, near: float, far: float, inside: Trials, outside: Trials
+    ) -> _Refitting[tuple[float, Trials]]:
+        """The place between two fits at which the profile leaves the interval, and the fit there.
 
-        tried = {place: inside, ahead: outside}
+        It takes secant steps while they close in, and otherwise halves the gap (Dekker's method).
+        """
+        shortest = 1e-6 * abs(far - near)
+        before, last = (near, min(self._excess(inside), -1e-4)), (far, self._excess(outside))
+        closes_in = True
+        for _ in range(_MOST_NARROWINGS):
+            if abs(last[1]) < _AT_THE_END or abs(far - near) < shortest:
+                break
+            at = last[0] - np.divide(last[1] * (last[0] - before[0]), last[1] - before[1])
+            share = float((at - near) / (far - near))
+            share = share if closes_in and 0 < share < 1 else 0.5
+            at, ends = near + share * (far - near), (inside.values[0], outside.values[0])
+            there = yield from self._refit(at, np.array([self._blend(*ends, share), *ends]))
+            excess = self._excess(there)
+            closes_in = share == 0.5 or abs(excess) < abs(last[1]) / 2
+            before, last = last, (at, excess)
+            if excess > -_AT_THE_END:
+                far, outside = at, there
+            else:
+                near, inside = at, there
+        return far, outside  # Where the profile jumps, this is the side that lies outside.
 
-        def excess(at: float) -> float:
-            if at == place:
-                return min(self._excess(inside), -1e-4)
-            if at not in tried:
-                share = (at - place) / (ahead - place)
-                between = self._blend(inside.values[0], outside.values[0], share)
-                tried[at] = self._refit(at, np.array([between, inside.values[0], outside.values[0]]))
-            found = self._excess(tried[at])
-            return 0.0 if abs(found) < 1e-5 else found
-
-        brentq(excess, place, ahead, xtol=1e-6 * abs(ahead - place), maxiter=_MOST_NARROWINGS, disp=False)
-        # Where the profile jumps, this is the side that lies outside.
-        end = min((at for at in tried if excess(at) >= 0), key=lambda at: abs(at - place))
-        return end, tried[end]
-
-    def _other_branch(self, place: float, there: Trials, direction: int) -> tuple[float, Trials] | None:
+    def _other_branch(
+        self, place: float, there: Trials, direction: int
+    ) -> _Refitting[tuple[float, Trials] | None]:
         """A fit on another branch, here or further on, that is still inside the interval."""
-        places = [place]
+        places, followed = [place], [there, *self._inside.values()]
         usual = self._place(self._usual)
         if direction * (usual - place) > 0 and not self._is_true_end(there):
             places += [usual + direction * 0.05, *np.linspace(usual, place, 6)[:-1]]
         for at in places:
-            rival = self._search_afresh(at, there)
-            if self._excess(rival) < -1e-3 and not self._is_mirrored(rival):
+            rival = yield from self._search_afresh(at, there)
+            # If the profile itself has led to the mirror image, the data do not keep the roles apart.
+            if self._excess(rival) < -1e-3 and (not self._is_mirrored(rival) or self._is_mirrored(*followed)):
                 return at, rival
         return None
 
-    def _is_mirrored(self, rival: Trials) -> bool:
-        """Whether the rival, once let go, runs to an equal solution with the coefficients' roles changed."""
+    def _is_mirrored(self, *fits: Trials) -> bool:
+        """Whether any fit, once let go, runs to an equal solution with the coefficients' roles changed."""
         if math.isinf(self._error):
             return False
-        free = minimize(self._rows, rival.values[:1], REFIT)
-        distance = abs(free.values[0, self._index] - self._best)
-        return self._is_equal(free) and bool(distance > _APART * self._error)
+        free = minimize(self._rows, np.array([fit.values[0] for fit in fits]), REFIT)
+        is_apart = np.abs(free.values[:, self._index] - self._best) > _APART * self._error
+        return bool((self._are_equal(free) & is_apart).any())
 
-    def _is_equal(self, trials: Trials) -> bool:
-        return bool(abs(trials.scores[0] - self._least) < _EQUAL * self._allowed_rise)
+    def _are_equal(self, trials: Trials) -> Mask:
+        return np.abs(trials.scores - self._least) < _EQUAL * self._allowed_rise
 
     def _bound(self, direction: int) -> float:
         """Its own bound. If its sign makes no difference, past 0 lies only the mirror image."""
@@ -274,11 +338,11 @@ class _Profile:
         can_pass_zero = direction < 0 and solution.rows.lower[index] < 0 < solution.values[index]
         if can_pass_zero and index >= solution.rows.linear_count and math.isfinite(self._error):
             negated = np.where(self._held, -solution.values, solution.values)
-            if self._is_equal(score(solution.rows, negated[None])):
+            if self._are_equal(score(solution.rows, negated[None]))[0]:
                 return 0.0
         return float((solution.rows.upper if direction > 0 else solution.rows.lower)[index])
 
-    def _search_afresh(self, place: float, there: Trials) -> Trials:
+    def _search_afresh(self, place: float, there: Trials) -> _Refitting[Trials]:
         """A search again with the coefficient fixed, where that is quick. With groups, of its level only."""
         rows, held, starts = self._rows, self._rows.owners[self._index], there.values[:1].copy()
         own = list(range(len(rows.owners)))
@@ -286,7 +350,9 @@ class _Profile:
             names = next(names for names in groupings(rows) if held.name in names)
             rows, own = one_level(rows, starts[0], names, self._index - rows.indices[held.name].start)
         if rows.groups or len(rows) > _MOST_ROWS_TO_SEARCH:
-            return there if self._most_starts == 1 else self._refit(place, self._solution.minima.values)
+            if self._most_starts == 1:
+                return there
+            return (yield from self._refit(place, self._solution.minima.values))
         fixed = (replace(p, fixed=self._value(place)) if p.name == held.name else p for p in rows.parameters)
         rest = rows.with_parameters(fixed)
         indices = [own[rows.indices[name].start] for name in rest.form.names]
@@ -298,7 +364,7 @@ class _Profile:
             found = rough_search(rest, starts[:, indices], iterates=not is_plain)
         if len(found.scores):
             starts[0, indices] = found.values[0]
-        return self._refit(place, starts)
+        return (yield from self._refit(place, starts))
 
     def _reported(self, place: float, there: Trials, direction: int) -> float | None:
         """If rounding stopped the profile on its way outward, the end is open only if it had leveled off."""

@@ -22,7 +22,7 @@ import numpy as np
 from core.base.progress import check_cancel
 from core.base.record import Value
 from core.fitting.curves.engine.rows import CurveRows
-from core.formula.cells import Floats, Mask
+from core.formula.cells import Floats, Indices, Mask
 
 _PENALTY = 1e-12  # Some thousands of times the rounding error of a float.
 # A column beyond this, or below its inverse, is too near overflow to be trusted.
@@ -89,21 +89,25 @@ def score(rows: CurveRows, values: Floats) -> Trials:
 
 
 def minimize(
-    rows: CurveRows, starts: Floats, rule: StoppingRule, held: Mask | None = None, problems: int = 1
+    rows: CurveRows,
+    starts: Floats,
+    rule: StoppingRule,
+    held: Mask | None = None,
+    problems: Indices | None = None,
 ) -> Trials:
     """Each start's local minimum, in the order of the starts. `held` coefficients keep their values.
 
-    With several `problems`, each has an equal run of the starts, which need only catch up with each other.
+    `problems` numbers the problem of each start. A start need only catch up with the others of its problem.
     """
     held = np.broadcast_to(False if held is None else held, starts.shape)
-    values, scores = starts.copy(), np.full(len(starts), np.inf)
+    problems = np.zeros(len(starts), np.intp) if problems is None else problems
+    values, scores, best = starts.copy(), np.full(len(starts), np.inf), np.full(len(starts), np.inf)
     for batch in _batches(rows, len(starts)):
         descent = _Descent(rows.of_trials(batch), starts[batch], held[batch])
         for _ in range(rule.steps):
             check_cancel()
-            scores[batch] = descent.scores
-            best = scores.reshape(problems, -1).min(axis=1).repeat(len(starts) // problems)
-            if not descent.step(rule, best[batch]):
+            np.minimum.at(best, problems[batch], descent.scores)
+            if not descent.step(rule, best[problems[batch]]):
                 break
         values[batch], scores[batch] = descent.values, descent.scores
     return Trials(values, scores)

@@ -122,7 +122,7 @@ def test_the_interval_of_a_width_does_not_pass_into_negative_widths():
     fit = fit_curve(
         problem_of("A*exp(-((x-10)/w)^2)", 5 * np.exp(-(((x - 10) / 0.6) ** 2)) + WOBBLE[:20], x=x)
     )
-    assert list(profile_intervals(fit))[1][0] == 0
+    assert profile_intervals(fit)[1][0] == 0
 
 
 def test_a_jump_lies_between_two_rows():

@@ -5,6 +5,7 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from scipy import stats
 
 from core.base.progress import Cancelled
 from core.fitting.curves.engine.identifiability import Determination
@@ -50,7 +51,7 @@ def test_weighted_estimates_by_group(grouped):
 
 
 def test_profile_intervals(grouped):
-    ends = np.array(list(profile_intervals(grouped)))
+    ends = np.array(profile_intervals(grouped))
     # R interpolates its profile, so only four digits agree.
     assert ends == pytest.approx(
         np.array([[9.16179, 11.38129], [6.47221, 8.27119], [1.68345, 2.51516]]), rel=1e-4
@@ -59,7 +60,7 @@ def test_profile_intervals(grouped):
 
 def test_a_line_has_the_usual_t_intervals():
     line = fit("a+b*x")
-    ends = np.array(list(profile_intervals(line)))
+    ends = np.array(profile_intervals(line))
     assert ends == pytest.approx(
         np.array([[1.7637664131, 4.4317559749], [0.1663975966, 0.5201695676]]), rel=2e-5
     )
@@ -89,14 +90,37 @@ def test_a_runaway_has_a_bound_and_no_number():
     assert determinations(found) == dict.fromkeys("VK", Determination.RUNS_UP)
     assert {(e.value, e.standard_error) for e in found.estimates} == {(None, None)}
     assert bound_to_quote(found, found.estimates[1]) == pytest.approx(1657.519698, rel=1e-4)
-    assert list(profile_intervals(found))[1][1] is None
+    assert profile_intervals(found)[1][1] is None
 
 
 def test_a_finite_minimum_with_an_open_interval_keeps_its_estimate():
     found = fit("V*x/(K+x), K>0", np.array([1.3, 1.7, 3.3, 3.6, 4.9]), np.arange(1.0, 6))
-    low, high = list(profile_intervals(found))[1]
+    low, high = profile_intervals(found)[1]
     assert 0 < low < found.estimates[1].value
     assert high is None
+
+
+@pytest.mark.parametrize("sizes", [(6, 6, 5, 6), (400, *[4] * 30)])
+def test_each_groups_open_interval_ends_where_its_own_rss_has_risen_enough(sizes):
+    g, x = np.repeat(np.arange(len(sizes)), sizes), np.concatenate([np.linspace(1, 6, n) for n in sizes])
+    y = (1 + g) * x + np.resize([-0.1, 0.1, 0.05], len(x))
+    found = fit_curve(problem_of("V[g]*x/(K[g]+x), K>0", y, x=x, g=g))
+    df = len(x) - 2 * len(sizes)
+    allowed = found.rss / df * stats.t.ppf(0.975, df) ** 2
+    ends = profile_intervals(found)[len(sizes) :]
+    assert sum(high is None for _, high in ends) > 1
+    for level, (low, _) in enumerate(ends):
+        xs, ys = x[g == level], y[g == level]
+        shapes = xs / (np.array([low, *np.geomspace(1, 1e9, 5000)])[:, None] + xs)
+        at_end, *elsewhere = ys @ ys - (shapes @ ys) ** 2 / (shapes**2).sum(axis=1)
+        assert at_end - min(elsewhere) == pytest.approx(allowed, rel=1e-3)
+
+
+def test_terms_that_can_trade_places_within_the_interval_have_the_same_interval():
+    x = np.array([0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8])
+    y = np.array([1.66, 1.36, 0.86, 0.55, 0.44, 0.21, 0.06, 0.09, 0.09])
+    first, _, second, _ = profile_intervals(fit("A*exp(-a*x)+B*exp(-b*x), a>0, b>0", y, x))
+    assert first == pytest.approx(second, rel=1e-3)
 
 
 def test_no_gain_comes_from_rounding_where_terms_cancel():
