@@ -63,6 +63,8 @@ _Refitting = Generator[Floats, Trials, T]
 
 def profile_intervals(solution: CurveSolution) -> list[tuple[float | None, float | None]]:
     """For each estimate. An end is None if it is never reached, and NaN if it could not be found."""
+    if not solution.estimates:
+        return []
     quick = quick_ends(solution) if solution.residual_df > 0 else np.full((len(solution.values), 2), np.nan)
     ends: dict[tuple[CurveEstimate, int], float | None] = {}
     for each in solution.estimates:

@@ -123,6 +123,10 @@ def test_terms_that_can_trade_places_within_the_interval_have_the_same_interval(
     assert first == pytest.approx(second, rel=1e-3)
 
 
+def test_a_curve_whose_parameters_are_all_fixed_has_no_intervals():
+    assert profile_intervals(fit("V*x/(K+x), V=8, K=2")) == []
+
+
 def test_no_gain_comes_from_rounding_where_terms_cancel():
     x = np.arange(1.0, 11)
     y = 20 - x - 0.02 * x**2 + np.resize([0.1, -0.1], 10)  # Bends the wrong way, so the limit is a line.
