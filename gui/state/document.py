@@ -126,7 +126,9 @@ class Document(QObject):
     def _put_in_place(self, work: SavedWork) -> None:
         for runner in self.runners:
             runner.drop()
-        self.work = work
+        # A view may redraw as it hears of the opening, and must not find the old work's results.
+        self.work, self._evaluation = work, unevaluated(work.worksheet, "", "")
+        self.view = disclose(self._evaluation, work.progress)
         self._typing = self._held = None
         self._shared_n.release_all()
         self.history.clear()

@@ -93,7 +93,9 @@ def _keeping_caret(field: QLineEdit) -> Iterator[None]:
     if field.hasSelectedText():
         anchor = field.selectionEnd() if caret == field.selectionStart() else field.selectionStart()
     yield
-    field.setSelection(anchor, caret - anchor)
+    field.end(False)
+    if anchor <= field.cursorPosition():  # A field may have emptied itself on handing its text over.
+        field.setSelection(anchor, caret - anchor)
 
 
 def finish_typing() -> None:

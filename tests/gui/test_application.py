@@ -36,3 +36,11 @@ def test_files_dropped_on_the_program_all_reach_the_window(tmp_path):
     opened = []
     run([str(path) for path in paths], opened.append, save_pdf=None)
     assert opened == [paths]
+
+
+def test_work_that_is_opened_never_has_the_results_of_the_work_before(user):
+    document, seen = user.window.document, []
+    assert document.view.evaluation.fits
+    document.opened.connect(lambda: seen.append(document.view.evaluation.fits))
+    user.press("Ctrl+N")
+    assert seen == [()]

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from core.base.findings import blockers
 from core.comparison.evaluation import evaluate
-from core.criteria.table import tabulate
+from core.criteria.table import cross_validated
 from core.fitting.read_off import ValueReader
 from core.formula.editing import letters_for
 from core.model_editing.listing import ranked_list
@@ -198,10 +198,9 @@ def _check_fits(screen, document, fresh):
 
 
 def _check_criteria(screen, document, fresh):
-    if not fresh.evaluation.is_comparable:
+    if (table := cross_validated(fresh.evaluation)) is None:
         assert not screen.named("Criteria")
     elif "cancelled" not in screen.read("About the criteria"):
-        table = tabulate(fresh.evaluation, document.sheet.folds, True)
         columns = [column for column in table.filled if not column.criterion.is_scaled_form]
         assert screen.grid("Criteria") == table.grid(columns)
 

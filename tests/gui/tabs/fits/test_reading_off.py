@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from pytest import approx
 
 from core.worksheet.inputs import Wanted
+from gui.widgets.fields import finish_typing
 from tests.data_sheets import BENCH, fitted
 
 X, Y = (
@@ -62,6 +63,13 @@ def test_values_are_added_changed_removed_and_undone(line):
     line.press("Ctrl+Z")
     assert [row[0] for row in line.table("Values read off")] == ["30", "80"]
     assert not line.find("Value to read off").text()
+
+
+def test_a_value_being_typed_is_handed_over_before_a_command(line, qtlog):
+    line.write("30")
+    finish_typing()
+    assert line.window.document.sheet.read_off.solve == (Wanted("30"),)
+    assert not [record for record in qtlog.records if "setSelection" in record.message]
 
 
 def test_y_is_found_from_x_and_copied_with_each_end_in_a_cell(line):
