@@ -58,7 +58,7 @@ def possible_totals(table: Table, response: str) -> list[str]:
     counts = table.memory.recall("counts", lambda: [c for c in usable_columns(table) if _holds_counts(c)])
     some = Cells(names_in(table).data_rows[:_ROWS_LOOKED_AT])
     events = next((some.numbers(column) for column in counts if column.name == response), None)
-    if events is None:
+    if events is None or not len(events):
         return []
     return [c.name for c in counts if c.name != response and np.mean(some.numbers(c) < events) <= _MISTYPED]
 

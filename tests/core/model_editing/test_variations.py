@@ -7,7 +7,7 @@ from core.model_editing.adding import offered_shapes, with_missing_ones
 from core.model_editing.naming import with_names_in_words
 from core.model_editing.role_edits import with_roles
 from core.model_editing.roles import Roles, current_roles, possible_totals
-from core.worksheet.table_edits import without_observations
+from core.worksheet.table_edits import with_rows, without_observations
 from tests.data_sheets import BENCH, fitted, rival_sets, with_rivals
 
 LONG = BENCH.replace("x\tg\ty", "Amount injected (pg)\tInstrument used\tPeak area (counts)", 1)
@@ -121,6 +121,13 @@ def test_a_column_named_like_totals_is_taken_for_them():
     assert current_roles(sheet, sheet.data.table) == Roles(
         "Larvae dead", "Dose given (mg)", "", "Larvae tested"
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_column_is_a_total_when_every_row_is_left_out():
+    sheet = fitted(BENCH)
+    table = evaluate(with_rows(sheet, range(sheet.data.table.rows), True)).table
+    assert possible_totals(table, "dead") == []
 
 
 def test_choosing_the_totals_makes_every_formula_binomial_and_can_be_undone():

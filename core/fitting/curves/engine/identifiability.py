@@ -210,12 +210,13 @@ def probe(rows: CurveRows, best: Trials, rank: JacobianRank) -> tuple[list[Deter
     is_penalized = best.scores[0] - precise_rss(rows, values) > _PENALIZED * variance
     # The place of a jump has no slope, so its error says nothing.
     is_lost = (errors > _VAST * steps) & ~rows.is_jump
-    is_lost[: rows.linear_count] = False
-    for index in np.flatnonzero(doubtful & (is_lost | is_penalized)).tolist():
+    is_linear = np.arange(len(values)) < rows.linear_count
+    is_lost &= doubtful | (is_linear & varied)
+    for index in np.flatnonzero(is_lost | (doubtful & is_penalized)).tolist():
         distance = _distance_from_usual(rows, values, index)
         if abs(distance) > math.log(_FAR_OUT):
             found.setdefault(index, Determination.RUNS_UP if distance > 0 else Determination.RUNS_DOWN)
-        elif is_lost[index]:
+        elif is_lost[index] and not is_linear[index]:  # A linear one may just be near 0.
             found.setdefault(index, Determination.FLAT)
 
     if found:

@@ -127,6 +127,16 @@ def test_a_curve_whose_parameters_are_all_fixed_has_no_intervals():
     assert profile_intervals(fit("V*x/(K+x), V=8, K=2")) == []
 
 
+def test_a_height_that_only_overflow_stopped_has_no_number():
+    x = np.delete(np.repeat(np.arange(1.0, 13), 2), 5)
+    g = np.delete(np.tile([0, 1], 12), 5)
+    y = [6.38, 6.34, 10.82, 10.18, 14.52, 15.21, 17.0, 17.88, 16.91, 20.3, 19.31, 17.62]
+    y += [18.95, 20.62, 21.0, 20.57, 18.07, 21.59, 21.75, 22.72, 23.17, 21.77, 21.86]
+    # A plateau is approached along the far tail of an ever deeper dip.
+    found = fit_curve(problem_of("B+A[g]*exp(-0.5*((x-m[g])/w[g])^2), w>0", y, x=x, g=g))
+    assert [each.value for each in found.estimates if each.name == "A"] == [None, None]
+
+
 def test_no_gain_comes_from_rounding_where_terms_cancel():
     x = np.arange(1.0, 11)
     y = 20 - x - 0.02 * x**2 + np.resize([0.1, -0.1], 10)  # Bends the wrong way, so the limit is a line.
