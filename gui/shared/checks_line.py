@@ -113,6 +113,8 @@ class ChecksLine(QWidget):
             self._line.setFixedHeight(top + size.height())
 
     def _click(self, place: int) -> None:
+        if self._buttons[place].isHidden():  # The press ended some typing, which has started new fits.
+            return
         if place >= len(self._checks):
             self._dismiss(self._document.sheet.dismissed[place - len(self._checks)], False)
             return

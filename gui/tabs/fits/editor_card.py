@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import ClassVar
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from core.base.findings import Code, blockers
@@ -359,8 +359,9 @@ class EditorCard(Card):
         editor.show_candidate(candidate, table, group)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() is QEvent.Type.Resize:
-            self._write_out()
+        """A resize only ever shows the whole text. To show it can resize the field, and so hide it again."""
+        if event.type() is QEvent.Type.Resize and self._whole.isHidden():
+            QTimer.singleShot(0, self, self._write_out)
         return False
 
     def _rename(self) -> None:

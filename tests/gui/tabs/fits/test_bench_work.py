@@ -41,6 +41,15 @@ def test_a_long_equation_from_the_catalogue_is_written_out_too(user, table):
     assert not user.read("The whole text")
 
 
+def test_a_resize_never_hides_the_whole_text(user, table):
+    """Hiding it can resize the field in turn, and the two then went on until the program crashed."""
+    table(DECAY)
+    type_equation(user, "final_plateau + starting_amplitude * exp(-rate * `Time (min)`)")
+    field = user.find("Equation")
+    field.setFixedWidth(2 * field.fontMetrics().horizontalAdvance(field.text()))
+    assert user.read("The whole text")
+
+
 def test_a_constant_explains_nothing(user, table):
     table(DECAY)
     user.add("Tick terms")

@@ -36,6 +36,16 @@ def test_one_button_adopts_the_error_model_and_undo_takes_it_back(user):
     assert "only if" in user.read("Verdict")
 
 
+def test_a_click_on_a_check_that_has_just_gone_does_nothing(user):
+    user.menu(MICE)
+    user.turn_to("Worksheet")
+    check = user.find("Failed check: Related rows")
+    user.press("Ctrl+N")
+    sheet = user.window.document.sheet
+    check.click()
+    assert user.window.document.sheet == sheet
+
+
 def test_the_fits_tab_shows_both_rankings_and_joins_the_rows(user):
     user.menu(MICE)
     user.turn_to("Fits")
