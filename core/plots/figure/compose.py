@@ -20,6 +20,7 @@ from core.plots.figure.layers import Looks, Trace, TracedFit
 from core.plots.figure.overlay import Overlay, with_marks
 from core.plots.figure.scale import AxisScale, allows_log, scale_for, spans_decades
 from core.plots.figure.subject import (
+    MOST_GROUPS,
     Levels,
     NamedFit,
     Points,
@@ -98,7 +99,7 @@ def fit_figure(
     log_x, log_y = _log_axes(subject, used, choice)
     x_scale = replace(scale_for(used.x, bool(log_x)), is_dates=_has_dates(subject))
     y_scale = scale_for(used.y, bool(log_y))
-    looks = Looks(has_groups=subject.groups.column is not None)
+    looks = Looks(subject.groups.column is not None, len(subject.groups) > MOST_GROUPS)
     canvas = _Canvas(subject, x_scale, y_scale, looks)
     drawn = subject.drawn[: looks.most_fits]
     band = _has_band(subject, choice)

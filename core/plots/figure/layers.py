@@ -8,12 +8,19 @@ from core.base.record import Value
 from core.fitting.protocols import Band, FittedModel
 from core.formula.cells import Cells, Floats, ImaginedCells, Indices, Mask
 from core.plots.figure.scale import AxisScale, starts_near_zero
-from core.plots.figure.subject import CATEGORY_WIDTH, Levels, NamedFit, Points, Subject, group_offsets
+from core.plots.figure.subject import (
+    CATEGORY_WIDTH,
+    Levels,
+    NamedFit,
+    Points,
+    Subject,
+    group_offsets,
+)
 from core.plots.plot import Axis, Curve, Dash, Dots, EndLabel, Ink, Ribbon, Symbol
 from core.tables.table import Column
 
 # Blue and orange are left out, as they belong to the two terms of BIC. The counts of the inks and of the
-# symbols share no factor, so no two of the groups have both the same color and the same shape.
+# symbols share no factor, so no two named groups have both the same color and the same shape.
 _INKS = (Ink.GREEN, Ink.PURPLE, Ink.RED, Ink.TEAL, Ink.OLIVE, Ink.PINK, Ink.TEXT)
 _SYMBOLS = (Symbol.CIRCLE, Symbol.SQUARE, Symbol.TRIANGLE, Symbol.DIAMOND, Symbol.WEDGE, Symbol.CROSS)
 _DASHES = (Dash.DASHED, Dash.DOTTED, Dash.DASH_DOT, Dash.LONG, Dash.DASH_DOT_DOT)
@@ -33,6 +40,7 @@ class Looks(Value):
     """
 
     has_groups: bool
+    is_crowded: bool = False  # There are too many groups to name, and thick lines would hide the data.
 
     @property
     def most_fits(self) -> int:
@@ -53,6 +61,8 @@ class Looks(Value):
         return Dash.SOLID if place == 0 else _DASHES[(place - 1) % len(_DASHES)]
 
     def width(self, place: int) -> float:
+        if self.is_crowded:
+            return 1
         return 2.4 if place == 0 else 1.5
 
 
@@ -176,7 +186,7 @@ def end_labels(
     fits: Sequence[TracedFit], points: Points, group_names: Sequence[str], looks: Looks, scale: AxisScale
 ) -> Iterator[EndLabel]:
     """Each group and each fit is named level with its right end. `points` has positions along the axes."""
-    if looks.has_groups:
+    if looks.has_groups and not looks.is_crowded:
         for group, name in enumerate(group_names):
             own = points.only(points.groups == group)
             lines = ([trace for trace in fit.traces if trace.group == group] for fit in fits)

@@ -20,7 +20,8 @@ from core.formula.names import level_name
 from core.plots.figure.choice import FigureChoice
 from core.tables.table import Column, Table
 
-MOST_GROUPS = 24
+MOST_GROUPS = 24  # That have names. The chosen column of groups may have more.
+_MOST_CHOSEN_GROUPS = 100
 _MOST_CATEGORIES = 60
 # Unasked, a column of numbers makes groups only if it has few values, and each is repeated.
 _MOST_NUMBER_GROUPS = 12
@@ -170,7 +171,10 @@ class _Arranger:
     def around(self, lead: NamedFit, others: Iterable[NamedFit]) -> _Arrangement:
         """One that suits `lead`, and as many others as can be. Failing that, observed against fitted."""
         wishes = [fit.model.specification.predictor_columns for fit in others]
-        arrangement = self.widened(lead.model.specification.predictor_columns, wishes)
+        columns, factors = lead.model.specification.predictor_columns, lead.model.specification.factor_columns
+        if len(factors) == 1 < len(columns) and factors[0] is not self._x:
+            self._group = self._group or factors[0]
+        arrangement = self.widened(columns, wishes)
         if arrangement and self.can_draw(lead, arrangement):
             return arrangement
         groups = _levels_of(self._group, self._rows, MOST_GROUPS) if self._group else None
@@ -224,7 +228,9 @@ class _Arranger:
 
     def _groups(self, column: Column) -> Levels | None:
         if column.numbers is None or column is self._group:
-            return _levels_of(column, self._rows, MOST_GROUPS)
+            return _levels_of(
+                column, self._rows, _MOST_CHOSEN_GROUPS if column is self._group else MOST_GROUPS
+            )
         most = min(_MOST_NUMBER_GROUPS, len(self._rows) // _LEAST_ROWS_IN_NUMBER_GROUP)
         return _levels_of(column, self._rows, most)
 

@@ -43,6 +43,17 @@ def line(panel, color, dashed=False, **logs):
     return panel.values(max(found, key=len), **logs).T
 
 
+@pytest.mark.parametrize("group", ["", "g"])
+def test_many_numbered_groups_each_have_a_line_along_x(group):
+    g, x = np.repeat(np.arange(1, 41), 4), np.tile([1, 2, 3, 4], 40)
+    y = g * x + np.tile([0.5, -0.5, -0.5, 0.5], 40)  # These residuals leave each slope at g.
+    above, _ = panels(figure_of(fitted(as_table(x=x, y=y, g=g), Apart="y ~ x * factor(g)"), group=group))
+    ends = [above.values(places)[-1] for _, _, places in above.lines if len(places) > 2]
+    assert np.array(sorted(map(tuple, ends), key=lambda end: end[1])) == approx(
+        np.array([(4, 4 * each) for each in range(1, 41)]), abs=0.2
+    )
+
+
 def test_groups_have_their_own_points_lines_bands_and_residuals():
     above, beneath = panels(figure_of(fitted(EIGHT, Apart="y ~ x * g", Together="y ~ x")))
     from_r = {
