@@ -193,12 +193,13 @@ def _save_csv(path: Path, grid: Grid, separator: str, added: int) -> None:
     The others have quotes only where needed, since Canvas cannot read one straight after the byte-order mark.
     """
     text = io.StringIO()
-    plain = csv.writer(text, delimiter=separator, lineterminator=separator)
-    in_quotes = csv.writer(text, delimiter=separator, lineterminator=separator, quoting=csv.QUOTE_ALL)
+    plain = csv.writer(text, delimiter=separator, lineterminator="")
+    in_quotes = csv.writer(text, delimiter=separator, lineterminator="", quoting=csv.QUOTE_ALL)
     to_the_end = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL)
     for row in (grid.header, *grid.rows):
         cells = [_inert(cell) for cell in row]
         (in_quotes if any(map(_COULD_SPLIT.search, cells)) else plain).writerow(cells[:-added])
+        text.write(separator)
         to_the_end.writerow(cells[-added:])
     write_text(path, text.getvalue(), CSV_ENCODING)
 
