@@ -276,7 +276,7 @@ def _candidates(
         return [_read_model(text, _column_names(data))], []
     if kind in DATA_KINDS:
         return [_read_fitted(kind, text)], []
-    from core.files.data import read_printout_file
+    from core.files.printout import read_printout_file
 
     paste, file = read_printout_file(Path(text)), Path(text).name
     left_out = [f"{file}: {message}" for message in paste.left_out]

@@ -1,4 +1,4 @@
-"""Reads a table from a file or from pasted text, and brings it into a worksheet. Also reads a saved printout.
+"""Reads a table from a file or from pasted text, and brings it into a worksheet.
 
 pandas and calamine load only when needed.
 """
@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from msgspec.structs import replace
 
@@ -22,9 +22,6 @@ from core.tables.table import Layout, Table, table_digest
 from core.text.phrases import clipped, quoted
 from core.worksheet.edits import without_blanks
 from core.worksheet.inputs import Data, Worksheet
-
-if TYPE_CHECKING:
-    from core.printouts.reader import Paste
 
 # A file, or the text that was pasted. A worksheet keeps neither: they could hold more than the table shows.
 FileOrText = Path | str
@@ -93,20 +90,6 @@ def as_printout(source: FileOrText) -> str:
         if is_printout(source):
             return source
     return ""
-
-
-def read_printout_file(path: Path) -> "Paste":
-    """The models in the file. Raises InputError if it is too large or cannot be read."""
-    from core.printouts.reader import TOO_LARGE, read_printout
-
-    try:
-        with path.open("rb") as file:
-            raw = file.read(limits.PRINTOUT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Could not read {quoted(path.name or str(path))}: {error.strerror}.") from error
-    if len(raw) > limits.PRINTOUT_BYTES:
-        raise InputError(TOO_LARGE)
-    return read_printout(decode(raw))
 
 
 def read_table(path: Path, layout: Layout = Layout()) -> Table:

@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from itertools import chain, zip_longest
 
 import pytest
@@ -11,7 +13,8 @@ from hypothesis import strategies as st
 
 from core.base import limits
 from core.base.findings import InputError
-from core.files.data import as_printout, read_printout_file
+from core.files.data import as_printout
+from core.files.printout import read_printout_file
 from core.printouts.reader import is_printout, read_printout
 from core.text.numbers import read_number
 from core.worksheet.candidates import Measure
@@ -499,6 +502,11 @@ def test_zeros_that_pad_an_anova_column_are_not_digits():
 def test_an_rss_that_prints_as_zero_is_refused():
     with pytest.raises(InputError, match="no RSS above zero"):
         read_all(text_of("r_mean").replace("error: 8.31", "error: 0"))
+
+
+def test_a_printout_file_is_read_without_numpy():
+    code = "import sys, core.files.printout; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_limits_and_files(tmp_path):
