@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QWidget
 from core.base.findings import CandidateField, Finding, InputError
 from core.comparison.evaluation import Evaluation, checked, evaluate, ranked, unevaluated
 from core.teaching.disclosure import Disclosure, disclose
-from core.worksheet.edits import SharedN, breaks_lock
+from core.worksheet.edits import breaks_lock
 from core.worksheet.inputs import Worksheet
 from core.worksheet.saved import Progress, SavedSearch, SavedWork
+from core.worksheet.shared_n import SharedN
 from gui.state.runner import Runner
 
 Change = Callable[[Worksheet], Worksheet]

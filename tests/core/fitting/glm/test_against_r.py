@@ -4,7 +4,7 @@ from pytest import approx
 
 from core.fitting.glm.distributions import Binomial, NegativeBinomial, Poisson
 from core.fitting.glm.estimates import as_written, estimates, predictions, profile_intervals
-from core.fitting.glm.fitter import held_out_losses
+from core.fitting.glm.held_out import held_out_losses
 from core.fitting.glm.model import overdispersion
 from tests.core.fitting.glm.simulated import ANSWERS, COLUMN, fit_formula
 

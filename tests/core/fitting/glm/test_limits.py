@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 
 from core.fitting.glm.distributions import Binomial, NegativeBinomial, Poisson
 from core.fitting.glm.estimates import as_written, estimates, predictions, profile_intervals
-from core.fitting.glm.fitter import FoldSeparated, FoldUndetermined, held_out_losses
+from core.fitting.glm.held_out import FoldSeparated, FoldUndetermined, held_out_losses
 from core.fitting.glm.separation import Runaway
 from tests.core.fitting.glm.simulated import ANSWERS, COLUMN, fit_formula, fit_matrix
 
