@@ -21,5 +21,6 @@ CURVE_PARAMETERS = 30
 CURVE_PARAMETERS_WITH_GROUPS = 500
 CURVE_DEPTH = 100
 CURVE_FOLDS = 1_000
+GROUPS = 100  # The levels of a column that can be chosen as the groups, and so drawn.
 VALUES_READ = 5_000
 WORKBOOK_ROWS = 100_000

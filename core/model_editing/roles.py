@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.base import limits
 from core.base.record import Value
 from core.comparison.cautions import is_named_like_a_spread
 from core.comparison.checks.check import Check, gravest_first
@@ -19,7 +20,6 @@ from core.worksheet.candidates import spelling
 from core.worksheet.error_model import INDEPENDENT, ErrorKind, ErrorModel
 from core.worksheet.inputs import Worksheet
 
-_MOST_GROUPS = 100
 _NARROW_TABLE = 3  # Columns.
 _ROWS_LOOKED_AT = 2_000
 _LAST_COLUMNS = 10  # Those of a wide table among which a count of events is looked for.
@@ -264,4 +264,4 @@ def _makes_groups(column: Column, rows: int) -> bool:
     else:
         some = column.numbers[:: max(rows // _ROWS_LOOKED_AT, 1)]
         levels = len(np.unique(some[np.isfinite(some)]))
-    return 2 <= levels <= min(_MOST_GROUPS, rows // 2)
+    return 2 <= levels <= min(limits.GROUPS, rows // 2)

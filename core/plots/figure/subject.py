@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import astuple
 
+from core.base import limits
 from core.base.record import Value
 from core.comparison.evaluation import Evaluation
 from core.fitting.diagnostics import MOST_POINTS, fitted_values, thinned_positions
@@ -21,7 +22,6 @@ from core.plots.figure.choice import FigureChoice
 from core.tables.table import Column, Table
 
 MOST_GROUPS = 24  # That have names. The chosen column of groups may have more.
-_MOST_CHOSEN_GROUPS = 100
 _MOST_CATEGORIES = 60
 # Unasked, a column of numbers makes groups only if it has few values, and each is repeated.
 _MOST_NUMBER_GROUPS = 12
@@ -228,9 +228,7 @@ class _Arranger:
 
     def _groups(self, column: Column) -> Levels | None:
         if column.numbers is None or column is self._group:
-            return _levels_of(
-                column, self._rows, _MOST_CHOSEN_GROUPS if column is self._group else MOST_GROUPS
-            )
+            return _levels_of(column, self._rows, limits.GROUPS if column is self._group else MOST_GROUPS)
         most = min(_MOST_NUMBER_GROUPS, len(self._rows) // _LEAST_ROWS_IN_NUMBER_GROUP)
         return _levels_of(column, self._rows, most)
 

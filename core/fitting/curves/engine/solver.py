@@ -46,7 +46,7 @@ _MOST_PROBES = 3
 _MOST_SHORTFALL = 0.05  # In −2ℓ. A shortfall makes two fits tie, so it must stay small.
 
 
-class CurveEstimate(Value, eq=False):
+class CurveEstimate(Value):
     """One estimated value. Those that the data do not determine have no number, so none can be printed."""
 
     name: str
